@@ -1,0 +1,1 @@
+"""Timings of evo beside its peers. Run them with `make bench`."""

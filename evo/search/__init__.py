@@ -1,0 +1,1 @@
+"""The toolbox, the searches that run on it, and their result."""

@@ -1,0 +1,1 @@
+"""A scenario, replicated: parameters in, a run folder and a report out."""

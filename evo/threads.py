@@ -1,0 +1,51 @@
+"""Kernels side by side on threads. They release the interpreter lock, so plain threads use every core."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from evo.errors import check_count
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+def core_count() -> int:
+    """The cores that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    """The threads to use now: one a core, unless `limit_threads` or NUMBA_NUM_THREADS says fewer."""
+    return _limit.get() or int(os.environ.get("NUMBA_NUM_THREADS") or core_count())
+
+
+@contextmanager
+def limit_threads(count: int) -> Iterator[None]:
+    """Have kernels use `count` threads within the block."""
+    token = _limit.set(check_count("threads", count))
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def thread_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    """`[function(item) for item in items]`, spread over `thread_count()` threads."""
+    items, threads = list(items), thread_count()
+    if threads == 1 or len(items) < 2:
+        return [function(item) for item in items]
+    return list(_pool(threads, os.getpid()).map(function, items))
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """A pool for each `process`, because threads do not survive a fork."""
+    # A pool's thread that mapped over the same pool would wait for itself.
+    return ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))
