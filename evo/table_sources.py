@@ -1,0 +1,147 @@
+"""The rows of a text file or of a workbook's sheet, as cells of text."""
+
+import csv
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.cells import Decimal
+from evo.errors import InputError, unknown_name
+from evo.table_layout import SPACES, choose_separator, split_lines
+from evo.text import MAX_BYTES, decode, read_bytes
+
+SAMPLE_ROWS = 100
+"""The rows that are looked at to tell how a table is laid out."""
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+
+
+class TextSource:
+    """Delimited text."""
+
+    row_word = "line"
+
+    def __init__(self, path: str | Path, text: str) -> None:
+        self.name = str(path)
+        self.notes: list[str] = []
+        declared = _SEPARATOR_LINE.match(text)
+        # Lines are read from bytes, because a StringIO would take four bytes a character.
+        self._content = (text[declared.end() - 1 :] if declared else text).rstrip("\x1a").encode()
+        sample = list(islice(filter(str.strip, _lines(self._content)), SAMPLE_ROWS))
+        self.separator: str | None = declared[1] if declared else choose_separator(sample)
+
+    def rows(self, first_line: int = 1, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each row from `first_line` on, with its line number."""
+        lines = islice(_lines(self._content), first_line - 1, None)
+        try:
+            for line, cells in split_lines(lines, self.separator or SPACES, strict=strict):
+                yield first_line + line, cells
+        except csv.Error as error:
+            raise InputError(
+                f"{self.name}, line {first_line + error.args[0]}: a quotation mark is out of place or never"
+                f" closed, or a cell is longer than {csv.field_size_limit():,} characters"
+            ) from None
+
+    def plain_columns(self, first_line: int, shape: str, decimal: Decimal) -> list[NDArray[Any]] | None:
+        """The columns from `first_line` on, if NumPy's parser can take every row as it stands."""
+        body = io.BytesIO(self._content)
+        for _ in range(first_line - 1):
+            body.readline()
+        content = body.read()
+        if b'"' in content or b"#" in content:
+            return None
+        if decimal == ",":
+            if self.separator == "," or b"." in content or "a" in shape:
+                return None
+            content = content.replace(b",", b".")
+        fields = np.dtype([("", np.float64 if kind == "9" else object) for kind in shape])
+        delimiter = None if self.separator == SPACES else self.separator
+        try:
+            records = np.loadtxt(_lines(content), fields, comments=None, delimiter=delimiter, ndmin=1)
+        except ValueError:
+            return None
+        return [records[name] for name in fields.names or ()]
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="\n")
+
+
+class SheetSource:
+    """A sheet of an Excel or OpenDocument workbook: the one named, or the first that holds numbers."""
+
+    row_word = "row"
+    separator = None
+
+    def __init__(self, path: str | Path, content: bytes, sheet: str | None) -> None:
+        import python_calamine as calamine
+
+        try:
+            _check_unpacked_size(path, content)
+            with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+                if sheet is not None and sheet not in book.sheet_names:
+                    raise InputError(f"{path}: {unknown_name('sheet', sheet, book.sheet_names)}")
+                visible = [
+                    about.name
+                    for about in book.sheets_metadata
+                    if about.visible == calamine.SheetVisibleEnum.Visible
+                    and about.typ == calamine.SheetTypeEnum.WorkSheet
+                ]
+                title, self._values = _first_table(book, visible if sheet is None else [sheet])
+        except calamine.PasswordError:
+            raise InputError(f"{path}: the workbook has a password; save a copy without one") from None
+        except (calamine.CalamineError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path}: not a workbook that can be read ({error})") from None
+        several = len(visible) > 1
+        self.name = f"{path}, sheet {title!r}" if several else str(path)
+        self.notes = [f"Of the workbook's {len(visible)} sheets, {title!r} was read."] if several else []
+
+    def rows(self, first_line: int = 1, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each row from `first_line` on, with its number in the sheet."""
+        for line, values in enumerate(self._values[first_line - 1 :], first_line):
+            yield line, list(map(_as_text, values))
+
+
+def _check_unpacked_size(path: str | Path, content: bytes) -> None:
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"{path}: unpacked, the workbook passes the limit of {MAX_BYTES / 1e6:g} MB")
+
+
+def _first_table(book: Any, titles: Sequence[str]) -> tuple[str, list[list[object]]]:
+    """The first sheet with a few rows of numbers, or else the longest: a cover sheet has neither."""
+    longest: tuple[str, list[list[object]]] = ("", [])
+    for title in titles:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        if sum(any(type(value) in (int, float) for value in row) for row in values[:SAMPLE_ROWS]) > 2:
+            return title, values
+        longest = max(longest, (title, values), key=lambda candidate: len(candidate[1]))
+    return longest
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float):
+        # A spreadsheet's whole numbers, such as labels, are floats too.
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(getattr(value, "value", value))
+
+
+def open_source(path: str | Path, sheet: str | None) -> TextSource | SheetSource:
+    """The rows of `path`. Its content, not its suffix, tells a workbook from text."""
+    content = read_bytes(path)
+    if content.startswith(_WORKBOOK_SIGNATURES):
+        return SheetSource(path, content, sheet)
+    return TextSource(path, decode(content, path))
