@@ -173,13 +173,12 @@ def _line_up(counts: Counts) -> Counts:
 def _draw_parent(given: Floats, counts: Counts, totals: Floats, individuals: Counts, rng: Generator) -> int:
     """The strategy of an individual drawn in proportion to what it gets from all the others."""
     # Stochastic acceptance (Lipowski and Lipowska 2012) costs the same for any number of strategies.
-    parent: int = 0
     for _ in range(8):
-        parent = individuals[int(rng.random() * len(individuals))]
+        parent = _anyone(individuals, rng)
         if rng.random() * (len(individuals) - 1) < totals[parent] - given[parent, parent]:
             return parent
     # Fitness is low all round, so spin the whole wheel: each slice displaces the choice with its fair chance.
-    parent, wheel = individuals[int(rng.random() * len(individuals))], 0.0
+    parent, wheel = _anyone(individuals, rng), 0.0
     for strategy in range(len(counts)):
         share = counts[strategy] * (totals[strategy] - given[strategy, strategy])
         if share > 0:
@@ -187,6 +186,11 @@ def _draw_parent(given: Floats, counts: Counts, totals: Floats, individuals: Cou
             if rng.random() * wheel < share:
                 parent = strategy
     return parent
+
+
+@kernel(inline="always")
+def _anyone(individuals: Counts, rng: Generator) -> int:
+    return int(individuals[int(rng.random() * len(individuals))])
 
 
 @kernel(inline="always")
