@@ -1,0 +1,64 @@
+"""Instances from files of any kind."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evo.errors import InputError
+from evo.tables import read_table
+from evo.text import read_bytes, read_text
+from evo.tsp.instance import EARTH_RADIUS, Instance
+from evo.tsp.metric import Indices
+from evo.tsp.stop_table import Layout, instance_from_table
+from evo.tsp.tsplib import TsplibFile, read_tour
+
+_PROBLEM_KEYWORD = re.compile(rb"NODE_COORD_SECTION|EDGE_WEIGHT_(TYPE|SECTION)")
+_TSPLIB_KEYWORD = re.compile(_PROBLEM_KEYWORD.pattern + rb"|TOUR_SECTION|DIMENSION\s*:\s*\d")
+_HEAD_BYTES = 20_000
+
+
+def read(path: str | Path, **options: Any) -> Instance | Indices:
+    """What a file holds: an instance or, for a TSPLIB tour file, its order counted from 0.
+
+    The options are `read_instance`'s. Whatever had to be assumed is also given as a warning.
+    """
+    if b"TOUR_SECTION" in (head := _head(path)) and not _PROBLEM_KEYWORD.search(head):
+        return read_tour(path)
+    instance = read_instance(path, **options)
+    for sentence in instance.assumptions:
+        warnings.warn(f"{path}: {sentence}", stacklevel=2)
+    return instance
+
+
+def read_instance(
+    path: str | Path,
+    *,
+    base: Sequence[float] | None = None,
+    layout: Layout = "auto",
+    columns: Sequence[str] | None = None,
+    sheet: str | None = None,
+    radius: float = EARTH_RADIUS,
+) -> Instance:
+    """The instance in a TSPLIB file or a table. Its `assumptions` say what had to be guessed.
+
+    For tables: `base` is one more stop, (x, y) or (longitude, latitude), that comes first and starts the
+    route; `layout` says what the numbers are; `columns` which columns hold them; `sheet` is a workbook's;
+    and `radius` is the globe's in kilometres.
+    """
+    if not _TSPLIB_KEYWORD.search(_head(path)):
+        instance = instance_from_table(
+            read_table(path, sheet=sheet), str(path), layout, columns, base, radius
+        )
+    elif base is not None or columns or sheet or layout != "auto" or radius != EARTH_RADIUS:
+        raise InputError(f"{path}: a TSPLIB file takes no --base, --layout, --columns, --sheet or --radius")
+    else:
+        instance = TsplibFile(path, read_text(path)).instance()
+    return replace(instance, name=Path(path).stem, start=None if base is None else 0)
+
+
+def _head(path: str | Path) -> bytes:
+    """The top of a file in capitals, without the zero bytes that UTF-16 puts between a keyword's letters."""
+    return read_bytes(path)[:_HEAD_BYTES].replace(b"\0", b"").upper()
