@@ -1,0 +1,95 @@
+"""Strategies by name: the built-in ones, saved ones and users' own."""
+
+import importlib
+import os
+import pkgutil
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.errors import InputError, unknown_name
+from evo.ipd import strategies
+from evo.ipd.automata import Table
+from evo.ipd.roster import Strategy
+from evo.ipd.saving import load_strategy
+from evo.usercode import load_object
+
+StrategyLike: TypeAlias = Strategy | str | os.PathLike[str] | NDArray[Any] | list[int]
+
+# The representatives, and the linear model by which points against them predict a score in the whole field.
+INTERCEPT = 108.7345
+WEIGHTS = {
+    "graaskamp_katzen": 0.1722,
+    "pinkley": 0.1371,
+    "robert_adams": 0.0431,
+    "gladstein": 0.0592,
+    "feathers": 0.1009,
+    "weiderman": 0.0657,
+    "zimmerman": 0.0749,
+    "feld": 0.0719,
+}
+
+
+def all_strategies() -> list[Strategy]:
+    """Every built-in strategy, the entries of 1980 first and in their rank order. Nothing is compiled."""
+    return sorted(_built_in().values(), key=lambda member: (member.rank is None, member.rank, member.name))
+
+
+def strategy(name: StrategyLike) -> Strategy:
+    """A built-in strategy by its name, or FILE.json, FILE.py:NAME, axelrod:NAME, or a lookup table's bits."""
+    if isinstance(name, Strategy):
+        return name
+    if isinstance(name, np.ndarray | list | tuple):
+        return Table(name, name="table")  # type: ignore[arg-type]
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"{name!r} is no strategy; a function becomes one with @evo.ipd.coded")
+    text = os.fspath(name)
+    if text.lower().endswith(".json") or isinstance(name, os.PathLike):
+        return load_strategy(Path(text))
+    if ".py:" in text or text.endswith(".py"):
+        return _from_file(text)
+    if text.startswith("axelrod:"):
+        bridge = importlib.import_module("evo.ipd.axelrod_bridge")
+        return strategy(bridge.from_axelrod(text.removeprefix("axelrod:")))
+    if text not in _built_in():
+        raise unknown_name("strategy", text, _built_in())
+    return _built_in()[text]
+
+
+def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strategy]:
+    """`strategy` of each name. An environment's name, such as second_tournament, stands for its members."""
+    found: list[Strategy] = []
+    for name in [names] if isinstance(names, str | os.PathLike | Strategy) else names:
+        if isinstance(name, str) and name in _environments():
+            found += map(strategy, _environments()[name])
+        elif isinstance(name, str) and name.isidentifier() and name not in _built_in():
+            raise unknown_name("strategy", name, [*_environments(), *_built_in()])
+        else:
+            found.append(strategy(name))
+    return found
+
+
+@cache
+def _environments() -> Mapping[str, list[str]]:
+    return {
+        "representatives": list(WEIGHTS),
+        "second_tournament": [member.name for member in all_strategies() if member.rank],
+    }
+
+
+def _from_file(reference: str) -> Strategy:
+    found = load_object(reference)
+    if not isinstance(found, Strategy):
+        raise InputError(f"{reference} is no strategy; a function becomes one with @evo.ipd.coded")
+    return found
+
+
+@cache
+def _built_in() -> Mapping[str, Strategy]:
+    found = pkgutil.iter_modules(strategies.__path__, f"{strategies.__name__}.")
+    values = [value for module in found for value in vars(importlib.import_module(module.name)).values()]
+    return {value.name: value for value in values if isinstance(value, Strategy)}

@@ -1,0 +1,58 @@
+"""Games between strategies, and between whole populations."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evo.errors import InputError
+from evo.ipd import catalog
+from evo.ipd.automata import Script
+from evo.ipd.catalog import StrategyLike
+from evo.ipd.engine import record_game
+from evo.ipd.game import ROUNDS, STANDARD_PAYOFFS, SWAPPED, Rules, read_moves, write_moves
+from evo.ipd.roster import Roster
+from evo.randomness import Seed, as_generator
+
+
+class Match(NamedTuple):
+    """One game: each player's points, and each player's moves as a string of C's and D's."""
+
+    scores: tuple[float, float]
+    moves: tuple[str, str]
+
+
+def play(
+    a: StrategyLike,
+    b: StrategyLike,
+    rounds: int = ROUNDS,
+    noise: float = 0.0,
+    seed: Seed = None,
+    *,
+    payoffs: Sequence[float] = STANDARD_PAYOFFS,
+    end_chance: float | None = None,
+) -> Match:
+    """Play one game. `payoffs` are (R, S, T, P); `end_chance` ends it at random, in place of `rounds`."""
+    rules, rng = Rules(rounds, noise, payoffs, end_chance), as_generator(seed)
+    moves, replies = record_game(
+        Roster.of(map(catalog.strategy, (a, b))), rules.lengths(1, rng)[0], noise, rng
+    )
+    outcomes = np.bincount(2 * moves + replies, minlength=4)
+    scores = float(rules.points(outcomes)), float(rules.points(outcomes[SWAPPED]))
+    return Match(scores, (write_moves(moves), write_moves(replies)))
+
+
+def replay(strategy: StrategyLike, opponent_moves: str, u: ArrayLike | None = None) -> str:
+    """The moves of `strategy` against a fixed string of C's and D's, given its number `u` for each round."""
+    player, script = catalog.strategy(strategy), read_moves("opponent_moves", opponent_moves)
+    if u is None and not player.deterministic:
+        raise InputError(f"{player.name} may play at random, so replay needs u, a number for each round")
+    numbers = np.zeros(len(script)) if u is None else np.asarray(u)
+    usable = numbers.dtype.kind in "iuf" and numbers.ndim == 1 and len(numbers) >= len(script)
+    if not usable or not ((numbers >= 0) & (numbers < 1)).all():
+        raise InputError(f"u must be {len(script):,} numbers in [0, 1), one for each round")
+    if not len(script):
+        return ""
+    pair = Roster.of([player, Script(script)])
+    return write_moves(record_game(pair, len(script), 0, as_generator(0), numbers.astype(float))[0])

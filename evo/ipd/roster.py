@@ -1,0 +1,86 @@
+"""What all strategies share, and the arrays in which the kernels receive them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.errors import InputError
+
+PLAYER = np.dtype(
+    [
+        ("rule", np.int64),  # the address of a coded strategy's machine code; 0 for an automaton
+        ("first_word", np.int64),  # its part of Roster.memory
+        ("words", np.int64),
+        ("first_chance", np.int64),  # where an automaton's states begin in Roster.cooperates
+        ("first_link", np.int64),  # and in Roster.successor, which all tables of a population share
+        ("start", np.int64),
+    ]
+)
+
+
+class Arrays(NamedTuple):
+    """Players laid end to end."""
+
+    players: NDArray[np.void]
+    memory: NDArray[np.int64] = np.empty(0, np.int64)
+    """Coded strategies' memory at the start of a game."""
+    cooperates: NDArray[np.float64] = np.empty(0)
+    """The chance of C in each state of the automata."""
+    successor: NDArray[np.int32] = np.empty((0, 4), np.int32)
+    """(states × 4): the state that follows each outcome."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Strategy(ABC):
+    """A way to play. `rank` is its place in Axelrod's second tournament, if it was an entry."""
+
+    name: str = "unnamed"
+    author: str = ""
+    rank: int | None = None
+    idea: str = ""
+
+    @property
+    @abstractmethod
+    def deterministic(self) -> bool:
+        """Whether it always answers the same history with the same move."""
+
+    @property
+    def thread_safe(self) -> bool:
+        return True
+
+    @abstractmethod
+    def arrays(self) -> Arrays:
+        """This one player, as the kernels take it. A coded strategy is compiled here."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Players ready to play. A population's roster has no `strategies`, which would be slow to make."""
+
+    arrays: Arrays
+    strategies: tuple[Strategy, ...] = ()
+
+    @classmethod
+    def of(cls, strategies: Iterable[Strategy]) -> "Roster":
+        members = tuple(strategies)
+        if not members:
+            raise InputError("there are no strategies to play")
+        players, memory, cooperates, successor = zip(*(member.arrays() for member in members), strict=True)
+        joined = np.concatenate(players)
+        for offset, parts in [
+            ("first_word", memory),
+            ("first_chance", cooperates),
+            ("first_link", successor),
+        ]:
+            joined[offset][1:] = np.cumsum([len(part) for part in parts[:-1]])
+        return cls(Arrays(joined, *map(np.concatenate, (memory, cooperates, successor))), members)
+
+    def __len__(self) -> int:
+        return len(self.arrays.players)
