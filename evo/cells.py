@@ -15,8 +15,10 @@ Decimal = Literal[".", ","]
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-", "--", "–", "—"]
 )
+_COMMON_GAPS = frozenset(["", "NA", "?"])
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _PLAIN_SIGNS = str.maketrans("−–’", "--'")
+_ACCOUNTANTS_MINUS = re.compile(r"\(([^()]+)\)|(.*\d)-")
 _FORMATTED = re.compile(
     r"""(?P<sign>[-+]?) \ ? (?:[$€£¥₹]\ ?)? (?P<late_sign>-?)
         (?P<whole> [1-9]\d{0,2} (?P<group>[,'\ ]) (?:\d{2,3}(?P=group))* \d{3} | \d*)
@@ -49,6 +51,8 @@ def read_number(cell: str, decimal: Decimal) -> float:
 
 
 def _read_formatted(cell: str) -> float:
+    if owed := _ACCOUNTANTS_MINUS.fullmatch(cell):
+        cell = "-" + (owed[1] or owed[2])
     parts = _FORMATTED.fullmatch(cell)
     if parts is None:
         return math.nan
@@ -64,12 +68,11 @@ def _read_formatted(cell: str) -> float:
 def read_numbers(cells: Sequence[str], decimal: Decimal) -> NDArray[np.float64]:
     """`read_number` of each cell."""
     joined = "\0".join(cells)
+    plain = cells if decimal == "." else joined.translate(_SWAP_MARKS).split("\0")
     if "_" not in joined:
         with suppress(ValueError):
-            plain = cells if decimal == "." else joined.translate(_SWAP_MARKS).split("\0")
-            return np.fromiter(map(float, plain), np.float64, len(cells))
-    values = {cell: read_number(cell, decimal) for cell in set(cells)}
-    return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
+            return np.array([float(cell) if cell not in _COMMON_GAPS else math.nan for cell in plain])
+    return np.array([read_number(cell, ".") for cell in plain])
 
 
 def shown_decimal(cells: Iterable[str]) -> Decimal | None:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.errors import InputError, check_memory
+from evo.cells import is_number
+from evo.errors import InputError
 from evo.table_layout import SPACES, Layout, Row, is_comment, is_footnote, is_total
-from evo.table_sources import SheetSource, TextSource
-
-MAX_CELLS = 50_000_000
+from evo.table_sources import SheetSource, TextSource, check_size
 
 _MOST_FOOTER_ROWS = 20
 
@@ -26,11 +25,12 @@ class Grid(NamedTuple):
 def read_grid(source: TextSource | SheetSource, layout: Layout) -> Grid:
     """Every data row of `source`, the short ones padded with empty cells."""
     cells, lines, widths = _read_rows(source, layout)
-    filled = cells != ""
+    filled = cells.astype(bool)
     keep = filled.any(axis=1) & ~np.fromiter(map(is_comment, cells[:, 0]), bool, len(cells))
-    if layout.header is not None:
+    if layout.header is not None and not any(map(is_number, layout.header.cells)):
         names = layout.header.cells
-        keep &= (cells[:, : len(names)] != np.array(names, object)).any(axis=1)
+        repeats = np.flatnonzero(cells[:, 0] == names[0])
+        keep[repeats[(cells[repeats, : len(names)] == np.array(names, object)).all(axis=1)]] = False
     footers = _find_footers(cells, lines, np.flatnonzero(keep), layout.shape)
     keep[footers] = False
     if not keep.any():
@@ -59,17 +59,10 @@ def _read_rows(
         counts.append(len(row))
     widths = np.array(counts)
     width = max(int(widths.max()), len(layout.header.cells) if layout.header else 1)
-    check_size(source.name, len(widths) * width)
+    check_size(source.name, len(widths) * width, bytes_a_cell=20)
     cells = np.full((len(widths), width), "", object)
     cells[np.arange(width) < widths[:, None]] = np.fromiter(map(str.strip, flat), object, len(flat))
     return cells, np.array(lines), widths
-
-
-def check_size(name: str, cells: int) -> None:
-    """Refuse a table of more `cells` than the limit or the memory allows."""
-    if cells > MAX_CELLS:
-        raise InputError(f"{name}: about {cells:,} cells; the limit is {MAX_CELLS:,}")
-    check_memory(f"{name}: reading the table", 16 * cells)
 
 
 def _find_footers(

@@ -15,7 +15,7 @@ SPACES = " "
 
 _SEPARATORS = "\t;|,，"
 _NUMBERS_RUN_TOGETHER = re.compile(r"[-+]?[\d.,eE+-]*\d(\s*[\s;|]\s*[-+]?[\d.][\d.,eE+-]*)+")
-_UNIT = re.compile(r"[(\[（].*[)\]）]|[kcm]?[mgsl][²³23]?|deg(rees)?|°[CFNE]?|%|-|")
+_UNIT = re.compile(r"[(\[（].*[)\]）]|[kcm]?[mgsl][²³23]?|deg(rees)?|°[CFNE]?|%|:?-+:?|=+|")
 _TOTAL = re.compile(
     r"(grand )?(totals?|totale|sum|summe|gesamt|mean|average|合计|总计|平均值?)\s*:?", re.IGNORECASE
 )
@@ -97,6 +97,10 @@ def find_layout(rows: list[Row], separator: str | None, has_header: bool | None)
         return Layout(None, rows[:start], rows[start:], usual)
     units = [row for row in rows[found + 1 : found + 2] if "9" in usual and _is_units(row)]
     header = _as_header(rows[found], usual, separator)
+    below = [row.cells[0] for row in rows[found + 1 :]]
+    if len(header.cells) == len(usual) - 1 and below and header.cells[: len(below)] == below:
+        # The labels of a matrix, written without the empty corner.
+        header = Row(header.line, ["", *header.cells])
     return Layout(header, rows[:found] + units, rows[found + 1 + len(units) :], usual)
 
 
@@ -120,7 +124,7 @@ def _is_label(row: Row) -> bool:
 
 def is_comment(first_cell: str) -> bool:
     """Whether a row that starts so is a comment. #1 and #ff0000 may be data."""
-    return first_cell.startswith(("# ", "##")) or first_cell == "#"
+    return first_cell.startswith(("# ", "##", "```")) or first_cell == "#"
 
 
 def _is_title(row: Row, shape: str, usual: str) -> bool:
@@ -180,6 +184,9 @@ def _can_name(row: Row, usual: str, separator: str | None) -> bool:
     named = sum(kind != " " and _cell(row, i) != "" for i, kind in enumerate(usual))
     if 2 * named <= columns and not (named == 1 and columns == 2 and shape == " " * (len(usual) - 1) + "a"):
         return False
+    if separator == SPACES and "9" in shape:
+        # Any title may happen to have a word for each column.
+        return False
     above_numbers = Counter(mine for mine, kind in zip(shape, usual, strict=False) if kind == "9")
     return above_numbers["a"] > above_numbers["9"] or "9" not in usual
 
@@ -195,7 +202,8 @@ def _counts_columns(row: Row, shape: str, usual: str) -> bool:
 
 
 def _is_units(row: Row) -> bool:
-    return all(map(_UNIT.fullmatch, row.cells)) and any(len(cell) > 1 for cell in row.cells)
+    """Whether `row` holds only units, or is a rule drawn under the header."""
+    return all(map(_UNIT.fullmatch, row.cells)) and not all(len(c) == 1 and c.isalpha() for c in row.filled)
 
 
 def is_total(label: str) -> bool:
@@ -206,7 +214,11 @@ def is_total(label: str) -> bool:
 def is_footnote(row: Row, usual: str, *, set_apart: bool) -> bool:
     """Whether a last `row` is a remark. A bare name in a column of names is a row that lacks its numbers."""
     shape = _shape(row)
-    if not _is_title(row, shape, usual) or (len(shape) == len(usual) and not (set_apart or _is_label(row))):
+    if (
+        shape == usual
+        or not _is_title(row, shape, usual)
+        or (len(shape) == len(usual) and not (set_apart or _is_label(row)))
+    ):
         return False
     in_number_column = usual[shape.find("a") :].startswith("9")
     return set_apart or in_number_column or _REMARK.match(" ".join(row.filled)) is not None

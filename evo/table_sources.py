@@ -14,15 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.cells import Decimal
-from evo.errors import InputError, unknown_name
+from evo.errors import InputError, check_memory, unknown_name
 from evo.table_layout import SPACES, choose_separator, split_lines
 from evo.text import MAX_BYTES, decode, read_bytes
+
+MAX_CELLS = 50_000_000
 
 SAMPLE_ROWS = 100
 """The rows that are looked at to tell how a table is laid out."""
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
 
 
 class TextSource:
@@ -51,13 +53,18 @@ class TextSource:
                 f" closed, or a cell is longer than {csv.field_size_limit():,} characters"
             ) from None
 
+    def row_count(self) -> int:
+        """The rows, blank ones too, without reading them."""
+        return self._content.count(b"\n")
+
     def plain_columns(self, first_line: int, shape: str, decimal: Decimal) -> list[NDArray[Any]] | None:
         """The columns from `first_line` on, if NumPy's parser can take every row as it stands."""
         body = io.BytesIO(self._content)
         for _ in range(first_line - 1):
             body.readline()
-        content = body.read()
-        if b'"' in content or b"#" in content:
+        content = body.read().rstrip(b"\n")
+        quoted = b'"' in content
+        if b"#" in content or b"```" in content or (quoted and b' "' in content):
             return None
         if decimal == ",":
             if self.separator == "," or b"." in content or "a" in shape:
@@ -66,8 +73,13 @@ class TextSource:
         fields = np.dtype([("", np.float64 if kind == "9" else object) for kind in shape])
         delimiter = None if self.separator == SPACES else self.separator
         try:
-            records = np.loadtxt(_lines(content), fields, comments=None, delimiter=delimiter, ndmin=1)
+            records = np.loadtxt(
+                _lines(content), fields, comments=None, delimiter=delimiter, quotechar='"', ndmin=1
+            )
         except ValueError:
+            return None
+        # NumPy lets a quotation mark that is never closed swallow the lines after it.
+        if quoted and (content.count(b'"') % 2 or len(records) != content.count(b"\n") + 1):
             return None
         return [records[name] for name in fields.names or ()]
 
@@ -96,7 +108,7 @@ class SheetSource:
                     if about.visible == calamine.SheetVisibleEnum.Visible
                     and about.typ == calamine.SheetTypeEnum.WorkSheet
                 ]
-                title, self._values = _first_table(book, visible if sheet is None else [sheet])
+                title, self._values = _first_table(path, book, visible if sheet is None else [sheet])
         except calamine.PasswordError:
             raise InputError(f"{path}: the workbook has a password; save a copy without one") from None
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
@@ -110,6 +122,10 @@ class SheetSource:
         for line, values in enumerate(self._values[first_line - 1 :], first_line):
             yield line, list(map(_as_text, values))
 
+    def row_count(self) -> int:
+        """The rows, blank ones too."""
+        return len(self._values)
+
 
 def _check_unpacked_size(path: str | Path, content: bytes) -> None:
     if content.startswith(b"PK"):
@@ -118,11 +134,13 @@ def _check_unpacked_size(path: str | Path, content: bytes) -> None:
                 raise InputError(f"{path}: unpacked, the workbook passes the limit of {MAX_BYTES / 1e6:g} MB")
 
 
-def _first_table(book: Any, titles: Sequence[str]) -> tuple[str, list[list[object]]]:
+def _first_table(path: str | Path, book: Any, titles: Sequence[str]) -> tuple[str, list[list[object]]]:
     """The first sheet with a few rows of numbers, or else the longest: a cover sheet has neither."""
     longest: tuple[str, list[list[object]]] = ("", [])
     for title in titles:
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        last_row, last_column = sheet.end or (0, 0)
+        check_size(str(path), (last_row + 1) * (last_column + 1), bytes_a_cell=60)
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         if sum(any(type(value) in (int, float) for value in row) for row in values[:SAMPLE_ROWS]) > 2:
             return title, values
@@ -132,11 +150,19 @@ def _first_table(book: Any, titles: Sequence[str]) -> tuple[str, list[list[objec
 
 def _as_text(value: object) -> str:
     if isinstance(value, float):
-        # A spreadsheet's whole numbers, such as labels, are floats too.
-        return repr(value).removesuffix(".0")
+        # Whole numbers, such as labels, are floats too. A fourth decimal keeps 1.234 from passing for 1234.
+        text = repr(value).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(getattr(value, "value", value))
+
+
+def check_size(name: str, cells: int, bytes_a_cell: int) -> None:
+    """Refuse a table of more `cells` than the limit or the memory allows."""
+    if cells > MAX_CELLS:
+        raise InputError(f"{name}: about {cells:,} cells; the limit is {MAX_CELLS:,}")
+    check_memory(f"{name}: reading the table", bytes_a_cell * cells)
 
 
 def open_source(path: str | Path, sheet: str | None) -> TextSource | SheetSource:

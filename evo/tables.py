@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from evo.cells import Decimal, is_missing, is_number, read_numbers, shown_decima
 from evo.errors import InputError, unknown_name
 from evo.table_grid import Grid, read_grid
 from evo.table_layout import Row, find_layout, is_total
-from evo.table_sources import SAMPLE_ROWS, SheetSource, TextSource, open_source
+from evo.table_sources import SAMPLE_ROWS, SheetSource, TextSource, check_size, open_source
 
 __all__ = ["DataTable", "LabelledMatrix", "read_table"]
 
@@ -58,7 +58,8 @@ class DataTable:
             raise InputError(f"{source.name}: the table has no rows of data")
         self._layout = layout
         self._given_decimal = decimal
-        self._decimal = decimal or shown_decimal(chain.from_iterable(row.cells for row in self._layout.data))
+        check_size(source.name, source.row_count() * len(layout.shape), bytes_a_cell=16)
+        self._decimal = decimal or self._table_decimal()
         self.has_header = self._layout.header is not None
         self._positions = self._name_columns()
         self.names = tuple(self._positions)
@@ -145,7 +146,8 @@ class DataTable:
             across = columns if self.has_header else None
             if self._has_corner():
                 across, down, first_row = [self.text(name)[0] for name in columns], down[1:], 1
-        if len(columns) != len(self) - first_row or (down and not across and self.is_numeric(self.names[0])):
+        unlabelled_column = down and not across and self.is_numeric(self.names[0])
+        if not 0 < len(columns) == len(self) - first_row or unlabelled_column:
             raise self._not_square(len(self) - first_row, columns if across or not down else self.names)
         if down and across:
             columns = [columns[index] for index in self._match_labels(down, across, first_row)]
@@ -187,7 +189,7 @@ class DataTable:
     def _name_columns(self) -> dict[str, int]:
         """The position of each column that has a name or a cell."""
         header = self._layout.header.cells if self._layout.header else []
-        used = [True] * len(self._plain) if self._plain else (self._grid.cells != "").any(axis=0)
+        used = [True] * len(self._plain) if self._plain else list(map(any, self._grid.cells.T))
         titles = [" ".join(title.split()) for title in header] + [""] * (len(used) - len(header))
         repeats, seen = Counter(titles), Counter[str]()
         positions: dict[str, int] = {}
@@ -222,12 +224,18 @@ class DataTable:
                 raise self.error(row, name, "expected a number" + (mark if is_number(cells[row]) else ""))
         return values
 
+    def _table_decimal(self) -> Decimal | None:
+        """The mark on which the columns of the first rows agree."""
+        columns = zip_longest(*(row.cells for row in self._layout.data), fillvalue="")
+        marks = set(map(shown_decimal, columns)) - {None}
+        if isinstance(self._source, SheetSource):
+            # A workbook's own numbers have a point, whatever was typed into its text cells.
+            marks.discard(".")
+        return marks.pop() if len(marks) == 1 else None
+
     def _column_decimal(self, name: str, cells: list[str]) -> Decimal:
         """The column's own mark, or else the table's. Where nothing shows it, 1,234 is not guessed."""
         separator = self._source.separator
-        # A workbook's own numbers are written out with a point, whatever its text cells use.
-        if separator is None and not self._given_decimal and not any("," in cell for cell in cells):
-            return "."
         if decimal := self._given_decimal or shown_decimal(cells) or self._decimal:
             return decimal
         # Those who separate by semicolons write decimal commas; the rest write points.
