@@ -8,6 +8,8 @@ which takes longer to compile than they do.
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
+import numba
+
 from evo.compiled import kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,19 +24,41 @@ def entry(function: F) -> F:
 
 def inner(function: F) -> F:
     """A kernel for kernels alone."""
-    return _closed_to_python(kernel(**_BARE, no_cpython_wrapper=True)(function))
+    return _for_kernels(kernel(**_BARE, no_cpython_wrapper=True)(function))
 
 
 def inlined(function: F) -> F:
     """A kernel for kernels alone, which costs less to run than its arguments cost to pass."""
-    return _closed_to_python(kernel(**_BARE, no_cpython_wrapper=True, forceinline=True)(function))
+    return _for_kernels(kernel(**_BARE, no_cpython_wrapper=True, forceinline=True)(function))
 
 
-def _closed_to_python(dispatcher: F) -> F:
-    """Have a call from Python raise an error, where Numba would jump to the missing wrapper and crash."""
+def _for_kernels(function: F) -> F:
+    """Compile once for all integer types, and refuse a call from Python, which would crash Numba."""
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher: Any = function
+    template = dispatcher.get_call_template
+
+    def widened(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        plain = map(numba.types.unliteral, arguments)
+        return template(
+            [numba.int64 if kind in numba.types.integer_domain else kind for kind in plain], keywords
+        )
 
     def refuse(*_: object) -> NoReturn:
         raise TypeError(f"{dispatcher.__name__} can be called from compiled code only")
 
-    vars(dispatcher).update(_compile_for_args=refuse, _insert=lambda *_: None)
-    return dispatcher
+    vars(dispatcher).update(get_call_template=widened, _compile_for_args=refuse, _insert=lambda *_: None)
+    return function
+
+
+def _add_one_atomically(_typing: object, counter: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: object, arguments: Any) -> Any:
+        data = context.make_array(counter)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", data, context.get_constant(numba.int64, 1), "monotonic")
+
+    return numba.int64(counter), generate
+
+
+claim: Callable[[Any], int] = numba.extending.intrinsic(_add_one_atomically)
+"""In a kernel, `claim(counter)` adds 1 to `counter[0]` and returns the old value, to one thread only."""
