@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from evo.errors import InputError, check_chance, check_count
 from evo.ipd.game import History, read_moves, write_moves
-from evo.ipd.roster import PLAYER, Arrays, Strategy
+from evo.ipd.roster import PLAYER, Arrays, Roster, Strategy
 
 MOST_MEMORY = 6
-MOST_STATES = 1000
+MOST_STATES = 500
 
 
 def table_length(memory: int) -> int:
@@ -39,7 +39,7 @@ class Automaton(Strategy):
 
     @cached_property
     def deterministic(self) -> bool:
-        return bool(np.isin(self.arrays().cooperates, (0, 1)).all())
+        return bool(Roster(self.arrays()).deterministic[0])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,22 +130,28 @@ class Script(Strategy):
         return _automata(self.moves[None] == 0, following.repeat(4).reshape(-1, 4), 0)
 
 
-def as_tables(genomes: ArrayLike) -> NDArray[np.uint8]:
-    """`genomes` (tables × bits), if they are lookup tables."""
+def as_rows(genomes: ArrayLike) -> NDArray[Any]:
+    """`genomes` as an array, if they are one or more rows of equal length."""
     try:
         rows = np.asarray(genomes)
     except ValueError:
-        raise InputError("the tables must all be of one length") from None
+        raise InputError("the genomes must all be of one length") from None
     if rows.ndim != 2 or not len(rows):
         raise InputError(
-            f"genomes must have a row for each of one or more tables, not the shape {rows.shape}"
+            f"genomes must have a row for each of one or more players, not the shape {rows.shape}"
         )
+    return rows
+
+
+def as_tables(genomes: ArrayLike) -> NDArray[np.uint8]:
+    """`genomes` (tables × bits), if they are lookup tables."""
+    rows = as_rows(genomes)
     if rows.shape[1] not in _MEMORY_BY_LENGTH:
         lengths = ", ".join(map(str, _MEMORY_BY_LENGTH))
         raise InputError(f"a table of memory 1 to {MOST_MEMORY} has {lengths} bits, not {rows.shape[1]}")
     if rows.dtype.kind not in "biuf" or (rows != (bits := rows == 1)).any():
         raise InputError("a table's bits must be 0 (C) or 1 (D)")
-    return bits.view(np.uint8)
+    return np.asarray(bits, np.uint8)
 
 
 def table_arrays(genomes: NDArray[Any]) -> Arrays:
@@ -180,9 +186,9 @@ def _automata(cooperates: NDArray[Any], successor: NDArray[Any], start: ArrayLik
     players = np.zeros(count, PLAYER)
     players["start"], players["first_chance"] = start, states * np.arange(count)
     if successor.ndim == 3:
-        players["first_link"] = players["first_chance"]
+        players["first_link"] = 4 * players["first_chance"]
     return Arrays(
         players,
         cooperates=cooperates.astype(float).ravel(),
-        successor=np.ascontiguousarray(successor.reshape(-1, 4), np.int32),
+        successor=np.ascontiguousarray(successor.ravel(), np.int32),
     )

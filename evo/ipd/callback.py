@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -35,9 +34,7 @@ class PythonStrategy(Strategy):
 
     def arrays(self) -> Arrays:
         _strategies[id(self)] = self
-        # Numba warns that the callback takes the interpreter lock, which is the point of it.
-        with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
-            arrays = _ask_python.arrays()
+        arrays = _ask_python.arrays()
         memory = _ask_python.memory.copy()
         memory["strategy"] = id(self)
         return arrays._replace(memory=memory.view(arrays.memory.dtype))

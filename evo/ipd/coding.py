@@ -51,7 +51,7 @@ class Coded(Strategy):
 
     @property
     def _built_in(self) -> bool:
-        return (self.function.__module__ or "").startswith("evo.ipd.")
+        return (self.function.__module__ or "").startswith("evo.ipd.strategies.")
 
     @cached_property
     def _compiled(self) -> Any:
@@ -133,6 +133,8 @@ def _pack_memory(fields: Mapping[str, Any]) -> NDArray[np.void]:
             raise InputError(
                 f"memory must hold named numbers, flags or arrays of them, not {name!r}: {fields[name]!r}"
             )
+        if value.ndim and value.dtype == bool:
+            values[name] = value.astype(np.int8)  # Numba's records cannot hold an array of flags
     layout = [(name, value.dtype, value.shape) for name, value in values.items()]
     record = np.zeros(1, np.dtype([*layout, ("_aligner", np.int64)], align=True))
     for name, value in values.items():

@@ -3,12 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from evo.compiled import kernel
 from evo.errors import InputError, check_chance, check_memory
-from evo.ipd.game import MOST_ROUNDS, STANDARD_PAYOFFS, C, D, History
+from evo.ipd.game import MOST_ROUNDS, STANDARD_PAYOFFS, SWAPPED, C, D, History
 from evo.ipd.roster import Arrays, Roster
 from evo.ipd.seat import SEAT, call_rule
 from evo.threads import thread_count, thread_map
@@ -16,7 +17,8 @@ from evo.threads import thread_count, thread_map
 _ROUNDS_A_TASK = 2_000_000
 """Long enough to repay handing it to a thread, and short enough to let Ctrl-C through."""
 _NO_NUMBERS = np.empty(0)
-_STANDARD_POINTS = np.array(STANDARD_PAYOFFS)
+_MY_POINTS = np.array(STANDARD_PAYOFFS)
+_THEIR_POINTS = _MY_POINTS[SWAPPED]
 
 
 class _Desk(NamedTuple):
@@ -25,6 +27,15 @@ class _Desk(NamedTuple):
     seats: NDArray[np.void]
     memory: NDArray[np.int64]
     moves: History
+
+
+class _Player(NamedTuple):
+    """One side of the game in play: a coded strategy's rule and memory, or an automaton's states."""
+
+    rule: int
+    memory: NDArray[np.int64]
+    cooperates: NDArray[np.float64]
+    successor: NDArray[np.int32]
 
 
 class _Schedule(NamedTuple):
@@ -122,7 +133,7 @@ def _run(
 
 
 # The kernels allocate nothing, so they do without Numba's runtime and its counting of references.
-_step = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner_kernel = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
@@ -136,67 +147,82 @@ def _play_games(
     outcomes: NDArray[np.int64],
 ) -> None:
     seat, other_seat = desk.seats[0], desk.seats[1]
-    memory, other_memory = desk.memory[0], desk.memory[1]
+    moves, replies = desk.moves[0], desk.moves[1]
     for game in range(len(schedule.first)):
-        player = _sit_down(left, schedule.first[game], seat, memory)
-        other = _sit_down(right, schedule.second[game], other_seat, other_memory)
-        state, other_state, seed = player.start, other.start, schedule.seeds[game]
-        for played in range(schedule.rounds[game]):
-            u = numbers[played] if len(numbers) else _uniform(seed, 4 * played)
-            move = _choose(left, player, state, seat, memory, u)
-            reply = _choose(
-                right, other, other_state, other_seat, other_memory, _uniform(seed, 4 * played + 1)
+        player, state = _sit_down(left, schedule.first[game], seat, desk.memory[0])
+        other, other_state = _sit_down(right, schedule.second[game], other_seat, desk.memory[1])
+        seed, rounds = schedule.seeds[game], schedule.rounds[game]
+        defections = other_defections = mutual = 0
+        for played in range(rounds):
+            move = _choose(
+                player, seat, state, numbers[played] if len(numbers) else _uniform(seed, 4 * played)
             )
+            reply = _choose(other, other_seat, other_state, _uniform(seed, 4 * played + 1))
             if noise:
                 move ^= _uniform(seed, 4 * played + 2) < noise
                 reply ^= _uniform(seed, 4 * played + 3) < noise
-            desk.moves[0, played], desk.moves[1, played] = move, reply
-            outcomes[game, 2 * move + reply] += 1
-            state = _observe(left, player, state, seat, move, reply)
-            other_state = _observe(right, other, other_state, other_seat, reply, move)
+            moves[played], replies[played] = move, reply
+            defections, other_defections, mutual = (
+                defections + move,
+                other_defections + reply,
+                mutual + (move & reply),
+            )
+            state, other_state = (
+                _observe(player, seat, state, move, reply),
+                _observe(other, other_seat, other_state, reply, move),
+            )
+        outcomes[game, 0] = rounds - defections - other_defections + mutual
+        outcomes[game, 1], outcomes[game, 2], outcomes[game, 3] = (
+            other_defections - mutual,
+            defections - mutual,
+            mutual,
+        )
 
 
-@_step
-def _sit_down(roster: Arrays, place: int, seat: Any, memory: NDArray[np.int64]) -> Any:
-    player = roster.players[place]
-    for word in range(player.words):
-        memory[word] = roster.memory[player.first_word + word]
+@inner_kernel
+def _sit_down(roster: Arrays, place: int, seat: Any, memory: NDArray[np.int64]) -> tuple[_Player, Any]:
+    """Ready a player for a new game, and return it with its first state."""
+    entry = roster.players[place]
+    for word in range(entry.words):
+        memory[word] = roster.memory[entry.first_word + word]
     seat.player, seat.round = place, 1
     seat.my_last = seat.their_last = C
     seat.my_defections = seat.their_defections = seat.my_score = seat.their_score = 0
-    return player
+    cooperates, successor = roster.cooperates[entry.first_chance :], roster.successor[entry.first_link :]
+    return _Player(entry.rule, memory, cooperates, successor), uint64(entry.start)
 
 
-@_step
-def _choose(roster: Arrays, player: Any, state: int, seat: Any, memory: NDArray[np.int64], u: float) -> int:
+@inner_kernel
+def _choose(player: _Player, seat: Any, state: Any, u: float) -> int:
     if not player.rule:
-        return int(u >= roster.cooperates[player.first_chance + state])
+        return int(u >= player.cooperates[state])
     seat.u, seat.busy = u, True
-    move: int = call_rule(player.rule, seat, memory)
+    move: int = call_rule(player.rule, seat, player.memory)
     if move < C or move > D:
         raise ValueError("it returned a number that is neither C (0) nor D (1)")
     seat.busy = False
     return move
 
 
-@_step
-def _observe(roster: Arrays, player: Any, state: int, seat: Any, mine: int, theirs: int) -> int:
+@inner_kernel
+def _observe(player: _Player, seat: Any, state: Any, mine: int, theirs: int) -> Any:
     """Show a player the round just played, and return an automaton's next state."""
+    outcome = uint64(2 * mine + theirs)
     if not player.rule:
-        return int(roster.successor[player.first_link + state, 2 * mine + theirs])
+        return uint64(player.successor[uint64(4) * state + outcome])
     seat.round += 1
     seat.my_last, seat.their_last = mine, theirs
     seat.my_defections += mine
     seat.their_defections += theirs
-    seat.my_score += _STANDARD_POINTS[2 * mine + theirs]
-    seat.their_score += _STANDARD_POINTS[2 * theirs + mine]
+    seat.my_score += _MY_POINTS[outcome]
+    seat.their_score += _THEIR_POINTS[outcome]
     return state
 
 
-@_step
+@inner_kernel
 def _uniform(seed: int, draw: int) -> float:
     """Number `draw` of the SplitMix64 stream `seed` (Steele, Lea and Flood 2014), in [0, 1)."""
-    bits = np.uint64(seed) + np.uint64(draw) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) * 2.0**-53)
+    bits = uint64(seed) + uint64(draw) * uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> uint64(30)) * uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> uint64(27)) * uint64(0x94D049BB133111EB)
+    return float(np.int64((bits ^ bits >> uint64(31)) >> uint64(11)) * 2.0**-53)

@@ -94,7 +94,7 @@ class Rules:
 
     def points(self, outcomes: NDArray[Any]) -> NDArray[np.float64]:
         """The points that counts of `outcomes` (… × 4) are worth."""
-        return outcomes @ np.array(self.payoffs, float)
+        return np.asarray(outcomes @ np.array(self.payoffs, float))
 
 
 def as_payoffs(payoffs: Sequence[float]) -> Payoffs:

@@ -30,8 +30,8 @@ class Arrays(NamedTuple):
     """Coded strategies' memory at the start of a game."""
     cooperates: NDArray[np.float64] = np.empty(0)
     """The chance of C in each state of the automata."""
-    successor: NDArray[np.int32] = np.empty((0, 4), np.int32)
-    """(states × 4): the state that follows each outcome."""
+    successor: NDArray[np.int32] = np.empty(0, np.int32)
+    """Four entries a state: the state that follows each outcome."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -81,6 +81,14 @@ class Roster:
         ]:
             joined[offset][1:] = np.cumsum([len(part) for part in parts[:-1]])
         return cls(Arrays(joined, *map(np.concatenate, (memory, cooperates, successor))), members)
+
+    @property
+    def deterministic(self) -> NDArray[np.bool_]:
+        """For each player, whether it always answers the same history with the same move."""
+        if self.strategies:
+            return np.array([member.deterministic for member in self.strategies])
+        chances = self.arrays.cooperates.reshape(len(self), -1)
+        return np.asarray(((chances == 0) | (chances == 1)).all(axis=1))
 
     def __len__(self) -> int:
         return len(self.arrays.players)

@@ -21,9 +21,8 @@ VISIBLE = {
     **dict.fromkeys(_HISTORIES, types.Array(types.int8, 1, "C", readonly=True)),
 }
 # The seat holds the address of each history. The last two fields tell who failed, if a game ends in an error.
-SEAT = np.dtype(
-    [("u", np.float64)] + [(name, np.int64) for name in (*_COUNTS, *_HISTORIES, "player", "busy")]
-)
+_FIELDS = (*VISIBLE, "player", "busy")
+SEAT = np.dtype([(name, np.float64 if name == "u" else np.int64) for name in _FIELDS])
 
 
 class _GameType(types.Type):  # type: ignore[misc]
@@ -33,7 +32,7 @@ class _GameType(types.Type):  # type: ignore[misc]
     @property
     def key(self) -> object:
         # Cached machine code is good for one layout only.
-        return SEAT.names
+        return _FIELDS
 
 
 GAME = _GameType()
@@ -52,7 +51,7 @@ class _GameAttributes(AttributeTemplate):  # type: ignore[misc]
 def _read_attribute(context: Any, builder: Any, _: object, seat: Any, name: str) -> Any:
     def read(field: str, kind: object) -> Any:
         pointer = context.get_value_type(kind).as_pointer()
-        return builder.load(cgutils.pointer_add(builder, seat, (SEAT.fields or {})[field][1], pointer))
+        return builder.load(cgutils.pointer_add(builder, seat, 8 * _FIELDS.index(field), pointer))
 
     if name not in _HISTORIES:
         return read(name, VISIBLE[name])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from evo.ipd.coding import coded, helper
+from evo.compiled import kernel
+from evo.ipd.coding import coded
 from evo.ipd.game import C, D, Game, Memory
 
 _ONE, _TWO, _THREE, _FIVE, _EIGHT = map(np.float32, (1, 2, 3, 5, 8))
@@ -73,7 +74,8 @@ _PINKLEY_POLICIES = np.array(
 )
 
 
-@helper
+# NumPy's error model has no test for zero before each division, so the eleven can be done side by side.
+@kernel(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _best_pinkley_policy(memory: Memory) -> int:
     """Several of these are not the policies' true payoffs. They are the original's, in single precision."""
     x, z, y, w = memory.chance[0], memory.chance[1], memory.chance[2], memory.chance[3]
