@@ -15,6 +15,8 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 
+from evo.threads import has_compiled
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _log = logging.getLogger(__name__)
@@ -54,6 +56,7 @@ class _WatchfulCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: object, context: object) -> object:
         compiled = super().load_overload(signature, context)
         if compiled is None:
+            has_compiled.set()
             _log.info("Compiling %s", self._py_func.__name__.strip("_"))
         return compiled
 

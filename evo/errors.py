@@ -4,7 +4,7 @@ import difflib
 import math
 import numbers
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 
@@ -24,6 +24,13 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     else:
         offer = "there are none"
     return InputError(f"unknown {kind} {name!r}; {offer}")
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str], kind: str = "parameter") -> None:
+    """Raise the error for the first of the `given` names that is not `known`."""
+    for name in given:
+        if name not in known:
+            raise unknown_name(kind, name, known)
 
 
 def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:

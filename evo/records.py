@@ -14,10 +14,14 @@ from evo.errors import unknown_name
 
 @dataclass(frozen=True)
 class Measure:
-    """The entry of `Outcome.numbers` that `evo compare` judges, and whether more of it is better."""
+    """The entry of `Outcome.numbers` that `evo compare` judges, and whether more of it is better.
+
+    `curve` is the column of the history that shows its course.
+    """
 
     name: str
     maximize: bool = True
+    curve: str = "best_so_far"
 
 
 @dataclass(frozen=True)

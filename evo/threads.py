@@ -1,6 +1,7 @@
 """Kernels side by side on threads. They release the interpreter lock, so plain threads use every core."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,6 +13,9 @@ from evo.errors import check_count
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+has_compiled = threading.Event()
+"""Set once this process has had to compile a kernel, after which its timings say little about the work."""
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
@@ -49,3 +53,9 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """A pool for each `process`, because threads do not survive a fork."""
     # A pool's thread that mapped over the same pool would wait for itself.
     return ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))
+
+
+def single_threaded_environment() -> dict[str, str]:
+    """Variables for a worker process, so that workers, kernels and BLAS together use each core once."""
+    libraries = ("NUMBA", "OMP", "OPENBLAS", "MKL")
+    return {f"{library}_NUM_THREADS": "1" for library in libraries} | {"VECLIB_MAXIMUM_THREADS": "1"}

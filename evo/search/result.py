@@ -54,7 +54,7 @@ class Result:
 
             _, axes = pyplot.subplots(layout="constrained")
         if self.front_fitness is not None:
-            axes.scatter(*self.front_fitness.T[:2], color=plotting.BLUE, s=14)
+            axes.scatter(self.front_fitness[:, 0], self.front_fitness[:, 1], color=plotting.BLUE, s=14)
             title = f"{len(self.front_fitness)} solutions on the Pareto front"
             axes.set(xlabel="objective 1", ylabel="objective 2", title=title)
             return axes
