@@ -6,6 +6,7 @@ import pkgutil
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,22 +17,10 @@ from evo.ipd import strategies
 from evo.ipd.automata import Table
 from evo.ipd.roster import Strategy
 from evo.ipd.saving import load_strategy
+from evo.ipd.strategies import classics, representatives
 from evo.usercode import load_object
 
 StrategyLike: TypeAlias = Strategy | str | os.PathLike[str] | NDArray[Any] | list[int]
-
-# The representatives, and the linear model by which points against them predict a score in the whole field.
-INTERCEPT = 108.7345
-WEIGHTS = {
-    "graaskamp_katzen": 0.1722,
-    "pinkley": 0.1371,
-    "robert_adams": 0.0431,
-    "gladstein": 0.0592,
-    "feathers": 0.1009,
-    "weiderman": 0.0657,
-    "zimmerman": 0.0749,
-    "feld": 0.0719,
-}
 
 
 def all_strategies() -> list[Strategy]:
@@ -65,7 +54,7 @@ def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strate
     found: list[Strategy] = []
     for name in [names] if isinstance(names, str | os.PathLike | Strategy) else names:
         if isinstance(name, str) and name in _environments():
-            found += map(strategy, _environments()[name])
+            found += _environments()[name]
         elif isinstance(name, str) and name.isidentifier() and name not in _built_in():
             raise unknown_name("strategy", name, [*_environments(), *_built_in()])
         else:
@@ -74,10 +63,11 @@ def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strate
 
 
 @cache
-def _environments() -> Mapping[str, list[str]]:
+def _environments() -> Mapping[str, list[Strategy]]:
     return {
-        "representatives": list(WEIGHTS),
-        "second_tournament": [member.name for member in all_strategies() if member.rank],
+        "representatives": list(representatives.WEIGHTS),
+        "classics": _defined_in(classics),
+        "second_tournament": [member for member in all_strategies() if member.rank],
     }
 
 
@@ -91,5 +81,9 @@ def _from_file(reference: str) -> Strategy:
 @cache
 def _built_in() -> Mapping[str, Strategy]:
     found = pkgutil.iter_modules(strategies.__path__, f"{strategies.__name__}.")
-    values = [value for module in found for value in vars(importlib.import_module(module.name)).values()]
-    return {value.name: value for value in values if isinstance(value, Strategy)}
+    modules = [importlib.import_module(module.name) for module in found]
+    return {member.name: member for module in modules for member in _defined_in(module)}
+
+
+def _defined_in(module: ModuleType) -> list[Strategy]:
+    return [value for value in vars(module).values() if isinstance(value, Strategy)]

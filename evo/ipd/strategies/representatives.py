@@ -5,6 +5,7 @@ import numpy as np
 from evo.compiled import kernel
 from evo.ipd.coding import coded
 from evo.ipd.game import C, D, Game, Memory
+from evo.ipd.roster import Strategy
 
 _ONE, _TWO, _THREE, _FIVE, _EIGHT = map(np.float32, (1, 2, 3, 5, 8))
 
@@ -196,3 +197,18 @@ def feld(game: Game, memory: Memory) -> int:
     if provoked == D:
         return C if memory.level == _ALWAYS_C or (memory.level == _GENEROUS and game.u > 0.75) else D
     return D if memory.level == _ALWAYS_D or (memory.level == _SNEAKY and game.u > 0.75) else C
+
+
+# A linear model, fitted to our re-run of the tournament, by which the points in one game of 151 rounds
+# against each of the eight predict an entry's score against all 63 (R² = 0.983).
+INTERCEPT = 108.7345
+WEIGHTS: dict[Strategy, float] = {
+    graaskamp_katzen: 0.1722,
+    pinkley: 0.1371,
+    robert_adams: 0.0431,
+    gladstein: 0.0592,
+    feathers: 0.1009,
+    weiderman: 0.0657,
+    zimmerman: 0.0749,
+    feld: 0.0719,
+}
