@@ -1,5 +1,14 @@
+from .annealing import anneal as anneal
+from .exact import solve_exactly as solve_exactly
 from .files import read as read
 from .files import read_instance as read_instance
 from .instance import Instance as Instance
 from .instance import Tour as Tour
+from .parameters import RouteParameters as RouteParameters
+from .plots import draw_route as draw_route
+from .random_keys import KeyedRoutes as KeyedRoutes
+from .reports import annealing_report as annealing_report
+from .reports import random_key_report as random_key_report
+from .reports import solver_report as solver_report
+from .route import Route as Route
 from .tsplib import read_tour as read_tour

@@ -249,7 +249,7 @@ def _check_fixed_edges(instance: Instance) -> None:
     # An open path is a tour through one more stop, to which its ends are joined.
     outside, size = instance.size, instance.size + (not instance.closed)
     ends = [] if instance.closed else [(outside, instance.start), (instance.end, outside)]
-    edges = np.vstack([instance.fixed_edges, *(pair for pair in ends if None not in pair)])
+    edges = np.array(instance.fixed_edges.tolist() + [pair for pair in ends if None not in pair])
     leaving, arriving = (np.bincount(stops, minlength=size) for stops in edges.T)
     crowded = leaving + arriving > 2 if instance.symmetric else np.maximum(leaving, arriving) > 1
     for stop in np.flatnonzero(crowded)[:1]:

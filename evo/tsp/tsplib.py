@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from evo.errors import InputError, check_memory, unknown_name
 from evo.text import read_text
@@ -164,20 +164,6 @@ class TsplibFile:
 def read_tour(path: str | Path) -> Indices:
     """The order in a TSPLIB tour file, counted from 0."""
     return TsplibFile(path, read_text(path)).tour()
-
-
-def tour_text(instance: Instance, order: ArrayLike) -> str:
-    """A TSPLIB tour file for `order`."""
-    header = {
-        "NAME": f"{instance.name or 'route'}.tour",
-        "COMMENT": f"Length {instance.length(order):.15g}, as {instance.describe()}",
-        "TYPE": "TOUR",
-        "DIMENSION": str(instance.size),
-    }
-    # A name may hold line breaks.
-    lines = [f"{key} : {' '.join(value.split())}" for key, value in header.items()]
-    ids = map(str, (instance.check_order(order) + 1).tolist())
-    return "\n".join([*lines, "TOUR_SECTION", *ids, "-1", "EOF", ""])
 
 
 def _until_end_mark(section: Entry) -> Floats:
