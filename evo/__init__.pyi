@@ -6,6 +6,7 @@ from . import plotting as plotting
 from . import tables as tables
 from . import tsp as tsp
 from .errors import InputError as InputError
+from .errors import ReplicateError as ReplicateError
 from .genomes import BinaryReals as BinaryReals
 from .genomes import Bits as Bits
 from .genomes import Integers as Integers
@@ -31,6 +32,7 @@ from .resources import data_file as data_file
 from .search.annealing import anneal as anneal
 from .search.cma import CMAES as CMAES
 from .search.cma import cma_es as cma_es
+from .search.conformance import check_operator as check_operator
 from .search.differential import DE as DE
 from .search.differential import differential_evolution as differential_evolution
 from .search.ga import GA as GA
@@ -42,3 +44,10 @@ from .search.objective import vectorized as vectorized
 from .search.population import Population as Population
 from .search.result import Result as Result
 from .search.toolbox import make_toolbox as make_toolbox
+from .study.ga_parameters import GAParameters as GAParameters
+from .study.runner import compare as compare
+from .study.runner import report as report
+from .study.runner import resume as resume
+from .study.runner import run as run
+from .study.stored import Study as Study
+from .study.stored import load as load

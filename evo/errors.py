@@ -12,6 +12,10 @@ class InputError(ValueError):
     """A mistake in what the user gave. Its message is one line that names the cause."""
 
 
+class ReplicateError(RuntimeError):
+    """Replicates of a study failed. The message has their numbers and the first traceback."""
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error to raise for a `name` that is not among `known`, offering the nearest names."""
     by_folded = {choice.casefold(): choice for choice in known}

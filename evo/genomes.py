@@ -117,7 +117,7 @@ class BinaryReals(Bits):
         levels = np.minimum(levels, 2**self.bits - 1)
         if self.gray:
             levels ^= levels >> 1
-        return (levels[..., None] & self._places > 0).reshape(len(levels), self.length).astype(np.uint8)
+        return np.asarray(levels[..., None] & self._places > 0, dtype=np.uint8).reshape(-1, self.length)
 
     def __repr__(self) -> str:
         return f"Binary{repr(self.values)[:-1]}, bits={self.bits}, gray={self.gray})"

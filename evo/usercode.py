@@ -69,3 +69,12 @@ def pickle_with_code(value: object) -> bytes:
         if name.startswith(_PREFIX):
             cloudpickle.register_pickle_by_value(module)
     return bytes(cloudpickle.dumps(value))
+
+
+def forget_modules_in(folder: Path) -> None:
+    """Drop what was loaded or imported from under `folder`, so that other files of the same names can be."""
+    prefix = str(folder.resolve())
+    sys.path[:] = [entry for entry in sys.path if not entry.startswith(prefix)]
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(prefix):
+            del sys.modules[name]

@@ -27,7 +27,7 @@ def merit_of(signed: NDArray[np.float64], violation: NDArray[np.float64] | None 
             return score
         failed = np.isnan(score)
     else:
-        failed = np.isnan(signed).any(axis=1)
+        failed = np.isnan(signed.min(axis=1))
         sound = ~failed if violation is None else ~failed & (violation == 0)
         score = np.zeros(len(signed))
         score[sound] = _front_then_crowding(signed[sound].clip(-_HUGE, _HUGE))

@@ -83,4 +83,4 @@ def _even_pointers(count: int, rng: Generator) -> Merit:
 def _spin(shares: Merit, pointers: Merit) -> Indices:
     """Who holds the wheel at each of `pointers`, which run from 0 to 1."""
     edges = shares.cumsum()
-    return edges[:-1].searchsorted(pointers * edges[-1], side="right")
+    return np.asarray(edges[:-1].searchsorted(pointers * edges[-1], side="right"))

@@ -156,10 +156,10 @@ class Driver(ABC):
             if self.controls.patience and (not self.generation or self.population.is_advanced_by(newcomers)):
                 self._improved_at = self.generation + 1
             return
-        leader = newcomers.merit.argmax(keepdims=True)
-        standing = newcomers.standing(leader.item())
+        leader = newcomers.leader
+        standing = newcomers.standing(leader)
         if standing > self._standing:
-            self._best, self._standing = newcomers.take(leader), standing
+            self._best, self._standing = newcomers.take(np.array([leader])), standing
             self._improved_at = self.best_generation = self.generation + 1
 
     def _close(self, population: Population, **columns: float) -> None:

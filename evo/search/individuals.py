@@ -30,7 +30,7 @@ class Fitness(base.Fitness):  # type: ignore[misc]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Fitness":
         twin = Fitness(self.weights)
-        vars(twin).update(vars(self))
+        twin.wvalues, twin.violation = self.wvalues, self.violation
         return twin
 
 

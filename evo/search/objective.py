@@ -124,7 +124,7 @@ def _from_mixed_forms(answers: Any, source: str) -> Floats:
     listed = (
         answers if isinstance(answers, Sequence | np.ndarray) and not isinstance(answers, str) else [answers]
     )
-    rows = []
+    rows: list[list[Any]] = []
     for answer in listed:
         values = np.ravel(np.array(answer, dtype=object)).tolist()
         if not all(isinstance(value, numbers.Number) and not isinstance(value, complex) for value in values):

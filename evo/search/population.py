@@ -50,7 +50,7 @@ class Population:
         import moocore
 
         if not len(sound := self.sound):
-            return self.merit.argmax(keepdims=True)
+            return np.array([self.merit.argmax()])
         costs = self.fitness[sound] * -self.signs
         kept = moocore.is_nondominated(costs)
         return np.asarray(sound[kept][costs[kept, 0].argsort(kind="stable")])

@@ -52,7 +52,8 @@ class Rows:
     def changed(self, children: Genomes, parents: Genomes) -> Indices:
         # Comparing each row as one run of bytes is several times faster than gene by gene.
         row = f"S{children.itemsize * self.space.length}"
-        return (children.view(row) != parents.view(row)).nonzero()[0]
+        changed: Indices = (children.view(row) != parents.view(row)).nonzero()[0]
+        return changed
 
     def individuals(self, genomes: Genomes, fitness: Floats | None = None) -> list[Any]:
         individuals = [Individual(genes, self.space, self.weights) for genes in genomes.tolist()]

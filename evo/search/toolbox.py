@@ -114,7 +114,7 @@ def weights_of(toolbox: Toolbox) -> tuple[float, ...]:
     return tuple(weights)
 
 
-def unwrap(slot: Callable[..., Any]) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+def unwrap(slot: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
     """The innermost function of a toolbox slot, with the arguments registered for it.
 
     Its type says whether it is ours. An attribute would not: `toolbox.decorate` copies attributes to the
