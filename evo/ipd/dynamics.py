@@ -29,9 +29,8 @@ def ecology(scores: ArrayLike, generations: int = 1000, *, shares: ArrayLike | N
     fitness = _fitness_matrix(scores, intensity=1)
     generations = check_count("generations", generations, least=0)
     check_memory(f"{generations:,} generations", 8 * (generations + 1) * len(fitness))
-    start = np.ones(len(fitness)) if shares is None else _amounts("shares", shares, len(fitness))
     history = np.empty((generations + 1, len(fitness)))
-    history[0] = start / start.sum()
+    history[0] = as_shares(shares, len(fitness))
     _grow_shares(np.ascontiguousarray(fitness.T), history)
     return history
 
@@ -80,6 +79,12 @@ def as_score_matrix(scores: ArrayLike) -> Floats:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
         raise InputError(f"scores must be a square matrix, a row a strategy, not of shape {matrix.shape}")
     return matrix
+
+
+def as_shares(shares: ArrayLike | None, strategies: int) -> Floats:
+    """`shares` scaled to sum to 1; equal ones for None."""
+    amounts = np.ones(strategies) if shares is None else _amounts("shares", shares, strategies)
+    return amounts / float(amounts.sum())
 
 
 def _fitness_matrix(scores: ArrayLike, intensity: float) -> Floats:

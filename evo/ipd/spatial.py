@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evo.compiled import kernel
 from evo.errors import InputError, check_count, check_memory, unknown_name
-from evo.ipd.dynamics import Counts, Floats, as_score_matrix
+from evo.ipd.dynamics import Counts, Floats, as_score_matrix, as_shares
 from evo.randomness import Seed, as_generator
 
 Cells = NDArray[np.uint8]
@@ -81,6 +81,15 @@ def lattice(
         advance(board, pay, own_pay, steps, bool(wrap), counts[reached + 1 : generation + 1], rng)
         film[frame : frame + 1], reached = board[1:-1, 1:-1], generation
     return LatticeRun(counts / start.size, board[1:-1, 1:-1].copy(), film, kept)
+
+
+def scatter(strategies: int, size: int, *, shares: ArrayLike | None = None, seed: Seed = None) -> Cells:
+    """A grid (size × size) whose cells each draw one of so many `strategies`, alike or by `shares`."""
+    strategies = check_count("the number of strategies", strategies, most=MOST_STRATEGIES)
+    size = check_count("size", size, least=3)
+    check_memory("the lattice", 17.0 * size**2)
+    chances = as_shares(shares, strategies)
+    return as_generator(seed).choice(np.arange(strategies, dtype=np.uint8), (size, size), p=chances)
 
 
 def _checked_grid(grid: ArrayLike, strategies: int) -> Cells:

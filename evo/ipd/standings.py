@@ -52,7 +52,7 @@ class Standings:
     @property
     def winner(self) -> str:
         """The best player; of several equal ones, the first entered."""
-        return self.names[self.order[0]]
+        return self.names[int(self.order[0])]
 
     @cached_property
     def leads(self) -> Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evo.errors import InputError
-from evo.ipd.spatial import lattice
+from evo.ipd.spatial import lattice, scatter
 
 NOWAK_MAY = [[1, 0], [1.9, 0]]
 
@@ -111,3 +111,8 @@ def test_keeping_frames_changes_nothing(update):
 def test_bad_input_is_named(change, message):
     with pytest.raises(InputError, match=message):
         lattice(**{"scores": NOWAK_MAY, "grid": np.zeros((3, 3), int)} | change)
+
+
+def test_cells_are_scattered_by_their_shares():
+    grid = scatter(3, 100, shares=[9, 0, 1], seed=1)
+    assert np.bincount(grid.ravel()) / grid.size == pytest.approx([0.9, 0, 0.1], abs=0.01)
