@@ -45,13 +45,14 @@ class DataTable:
     """Named columns of a user's file. Rows count from 0, and leave out titles, blank rows and footers.
 
     `names` are the header's, or "column 1", "column 2", ... if `has_header` is false.
+    `source` names the file, and the sheet if there are several, for use in messages.
     `notes` are sentences for the user on whatever was skipped or chosen.
     """
 
     def __init__(
         self, source: TextSource | SheetSource, header: bool | None, decimal: Decimal | None
     ) -> None:
-        self._source = source
+        self._source, self.source = source, source.name
         rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in source.rows())
         top = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
         if not top or not (layout := find_layout(top, source.separator, header)).data:
@@ -70,7 +71,7 @@ class DataTable:
         return len(self._plain[0] if self._plain else self._grid.lines)
 
     def __repr__(self) -> str:
-        return f"<DataTable {self._source.name}: {len(self):,} rows of {', '.join(self.names)}>"
+        return f"<DataTable {self.source}: {len(self):,} rows of {', '.join(self.names)}>"
 
     def find(self, *aliases: str) -> str | None:
         """The column that the first known alias names, or None.
@@ -82,7 +83,7 @@ class DataTable:
                 wanted = alias if spelling is str else _folded(alias)
                 matches = [name for name in self.names if spelling(name) == wanted]
                 if len(matches) > 1:
-                    raise InputError(f"{self._source.name}: {alias!r} could be column {' or '.join(matches)}")
+                    raise InputError(f"{self.source}: {alias!r} could be column {' or '.join(matches)}")
                 if matches:
                     return matches[0]
         return None
@@ -92,7 +93,7 @@ class DataTable:
         found = name if name in self._positions else self.find(name)
         if found is None:
             reason = "" if self.has_header else " (no header was found)"
-            raise InputError(f"{self._source.name}: {unknown_name('column', name, self.names)}{reason}")
+            raise InputError(f"{self.source}: {unknown_name('column', name, self.names)}{reason}")
         return found
 
     def text(self, name: str) -> list[str]:
@@ -166,7 +167,7 @@ class DataTable:
         cell = self._grid.cells[row, self._positions[name]]
         column = f"column {name!r}" if self.has_header else name
         found = repr(_shortened(cell)) if cell else "an empty cell"
-        place = f"{self._source.name}, {self._source.row_word} {self.line(row)}, {column}"
+        place = f"{self.source}, {self._source.row_word} {self.line(row)}, {column}"
         return InputError(f"{place}: {problem}, found {found}")
 
     @cached_property
@@ -258,7 +259,7 @@ class DataTable:
 
     def _not_square(self, rows: int, columns: Sequence[str]) -> InputError:
         return InputError(
-            f"{self._source.name}: expected a square matrix, found {rows:,} rows and {len(columns):,} columns"
+            f"{self.source}: expected a square matrix, found {rows:,} rows and {len(columns):,} columns"
         )
 
     def _match_labels(self, down: list[str], across: list[str], first_row: int) -> list[int]:

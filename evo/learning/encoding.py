@@ -1,0 +1,99 @@
+"""A table's columns as a matrix of features: numbers as they are, text as an indicator for each category."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.errors import InputError, check_memory
+from evo.learning.wording import counted, listed
+from evo.tables import DataTable
+
+MOST_CATEGORIES = 30
+
+# Squares and sums of squares of such numbers still fit in a float.
+_LARGEST_NUMBER = 1e100
+_COUNTER_NAME = re.compile(r"(.*[ _])?(id|index)|no\.?|nr\.?|row|#|unnamed: 0|编号|序号", re.IGNORECASE)
+
+
+class Encoding(NamedTuple):
+    """The `numeric` columns, and the `categories` of each text column. It is learned without the target."""
+
+    numeric: list[str]
+    categories: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, table: DataTable, features: Sequence[str]) -> "Encoding":
+        numeric = [name for name in features if table.is_numeric(name)]
+        counts = {name: Counter(table.text(name)) for name in features if name not in numeric}
+        common = {name: sorted(dict(count.most_common(MOST_CATEGORIES))) for name, count in counts.items()}
+        return cls(numeric, common)
+
+    @property
+    def labels(self) -> list[str]:
+        """A name for each column of the matrix, the numeric ones first."""
+        return self.numeric + [
+            f"{name} = {value or '(empty)'}" for name, values in self.categories.items() for value in values
+        ]
+
+    def matrix(self, table: DataTable, columns: dict[str, str]) -> NDArray[np.float64]:
+        """The features (rows × labels), NaN in gaps. `columns` gives each one's name in `table`."""
+        check_memory("learning from the table", 5 * 8 * len(table) * len(self.labels))
+        blocks = [bounded_numbers(table, columns[name])[:, None] for name in self.numeric]
+        for name, values in self.categories.items():
+            blocks.append(np.eye(len(values) + 1)[_codes(table.text(columns[name]), values), :-1])
+        return np.hstack(blocks)
+
+    def unknown(self, table: DataTable, columns: dict[str, str]) -> dict[str, int]:
+        """For each text column that has any, the count of cells that fall in none of its categories."""
+        counts = {
+            name: _codes(table.text(columns[name]), values).count(len(values))
+            for name, values in self.categories.items()
+        }
+        return {name: count for name, count in counts.items() if count}
+
+
+def _codes(cells: list[str], values: list[str]) -> list[int]:
+    """The place of each cell among `values`, by another letter case if need be; or `len(values)`."""
+    exact = {value: code for code, value in enumerate(values)}
+    folded = {value.casefold(): code for value, code in exact.items()}
+    return [exact.get(cell, folded.get(cell.casefold(), len(values))) for cell in cells]
+
+
+def match_columns(table: DataTable, wanted: Sequence[str]) -> dict[str, str]:
+    """The column of a second `table` for each of `wanted`: by name or, without a header, by position."""
+    if table.has_header:
+        return {name: table.column(name) for name in wanted}
+    if len(table.names) != len(wanted):
+        raise InputError(
+            f"{table.source}: no header, and {counted(len(table.names), 'column')}; expected {listed(wanted)}"
+        )
+    return dict(zip(wanted, table.names, strict=True))
+
+
+def bounded_numbers(table: DataTable, name: str) -> NDArray[np.float64]:
+    """A column's numbers, with NaN in its empty cells."""
+    values = table.numbers(name, allow_empty=True)
+    for row in np.flatnonzero(np.abs(values) > _LARGEST_NUMBER)[:1]:
+        raise table.error(row, name, f"expected a number of at most {_LARGEST_NUMBER:g}")
+    return values
+
+
+def why_useless(table: DataTable, name: str) -> str | None:
+    """Why a column should not be a feature unless it is asked for, if there is a reason."""
+    if table.is_numeric(name):
+        values = table.numbers(name, allow_empty=True)
+        # In a table sorted by class, a row counter would give the answer away.
+        unnamed = name == "column 1" and table.has_header
+        counts_rows = (values % 1 == 0).all() and len(np.unique(values)) == len(values)
+        return "it numbers the rows" if (unnamed or _COUNTER_NAME.fullmatch(name)) and counts_rows else None
+    cells = [cell for cell in table.text(name) if cell]
+    distinct = len(set(cells))
+    if not cells:
+        return "it is empty"
+    if distinct == len(cells) > 1 or distinct > max(MOST_CATEGORIES, len(table) / 2):
+        return f"it is text, such as {cells[0][:30]!r}, that seldom or never repeats"
+    return None

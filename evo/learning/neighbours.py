@@ -1,0 +1,112 @@
+"""Nearest neighbours: SciPy's k-d tree, the linear search that checks it, and the textbook's tree to draw."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from evo.errors import InputError, check_count, check_memory
+from evo.randomness import Seed, as_generator
+from evo.threads import thread_count
+
+# Beyond this, squared distances overflow.
+_LARGEST_COORDINATE = 1e150
+
+
+class Neighbours(NamedTuple):
+    """For each query, the `distances` and `indices` (queries × k) of its neighbours, nearest first."""
+
+    distances: NDArray[np.float64]
+    indices: NDArray[np.intp]
+
+
+class NeighbourIndex:
+    """A k-d tree over `points` (points × dimensions), built once for any number of queries."""
+
+    def __init__(self, points: ArrayLike) -> None:
+        self.points = _as_points("points", points)
+        # Sliding-midpoint splits build in half the time of median splits, and answer as fast.
+        self._tree = KDTree(self.points, balanced_tree=False, compact_nodes=False)
+
+    def query(self, queries: ArrayLike, k: int = 1) -> Neighbours:
+        """The `k` nearest points to each of `queries` (queries × dimensions)."""
+        queries = self._checked(queries, k)
+        # Starting threads costs more than a few queries do.
+        threads = thread_count() if len(queries) > 1000 else 1
+        distances, indices = self._tree.query(queries, k, workers=threads)
+        return Neighbours(distances.reshape(-1, k), indices.reshape(-1, k))
+
+    def linear_search(self, queries: ArrayLike, k: int = 1) -> Neighbours:
+        """`query`, by measuring every distance."""
+        queries = self._checked(queries, k)
+        found = Neighbours(np.empty((len(queries), k)), np.empty((len(queries), k), np.intp))
+        for row, query in enumerate(queries):
+            distances = cdist(query[None], self.points)[0]
+            nearest = np.argpartition(distances, k - 1)[:k]
+            found.indices[row] = nearest[np.argsort(distances[nearest])]
+            found.distances[row] = distances[found.indices[row]]
+        return found
+
+    def _checked(self, queries: ArrayLike, k: int) -> NDArray[np.float64]:
+        check_count("the number of neighbours", k, most=len(self.points))
+        rows = _as_points("queries", queries)
+        if rows.shape[1] != self.points.shape[1]:
+            raise InputError(f"a query has {rows.shape[1]} coordinates, and a point {self.points.shape[1]}")
+        check_memory("the neighbours", 16 * k * len(rows))
+        return rows
+
+
+def _as_points(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    try:
+        points = np.atleast_2d(np.asarray(values, np.float64))
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be rows of numbers, all of one length") from None
+    if points.ndim != 2 or not points.size:
+        raise InputError(f"{name} must be rows of coordinates, not the shape {points.shape}")
+    if not -_LARGEST_COORDINATE < points.min() <= points.max() < _LARGEST_COORDINATE:
+        raise InputError(f"{name} must have finite coordinates, below {_LARGEST_COORDINATE:g} in size")
+    return points
+
+
+def median_split_tree(points: ArrayLike, levels: int = 64) -> dict[str, Any]:
+    """The top `levels` of Bentley's k-d tree: axes take turns, and the upper median of each set is its node.
+
+    A node holds its `point`, its `axis`, the `size` of its subtree, and `left` and `right`: nodes or None.
+    """
+
+    def grow(members: NDArray[np.float64], depth: int) -> dict[str, Any]:
+        axis, middle = depth % members.shape[1], len(members) // 2
+        members = members[np.argsort(members[:, axis], kind="stable")]
+        left, right = (
+            grow(side, depth + 1) if len(side) and depth + 1 < levels else None
+            for side in (members[:middle], members[middle + 1 :])
+        )
+        return {
+            "point": members[middle].tolist(),
+            "axis": axis,
+            "size": len(members),
+            "left": left,
+            "right": right,
+        }
+
+    check_count("levels", levels)
+    return grow(_as_points("points", points), 0)
+
+
+def search_costs(sizes: ArrayLike, dimensions: int, k: int = 1, seed: Seed = None) -> NDArray[np.float64]:
+    """The distances, to points and cells, that a query measures in a tree of `sizes` uniform points."""
+    # SciPy's tree does not count its work. Unlike a time, a count is the same on every machine.
+    from sklearn.neighbors import KDTree as CountingTree
+
+    rng = as_generator(seed)
+    queries = rng.random((30, check_count("dimensions", dimensions, most=1000)))
+    costs = []
+    for size in np.asarray(sizes).tolist():
+        tree = CountingTree(rng.random((check_count("size", size), dimensions)), leaf_size=4)
+        tree.query(queries, min(k, size))
+        _, _, branchings = tree.get_tree_stats()
+        # At each branching it measures the distance to both children's cells.
+        costs.append((tree.get_n_calls() + 2 * branchings) / len(queries))
+    return np.array(costs)

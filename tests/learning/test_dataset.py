@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from evo.errors import InputError
+from evo.learning import Settings, cross_validate, make_folds, read_dataset
+from evo.learning.folds import rolling_folds, shuffled_folds
+from evo.learning.models import Scaler
+from evo.learning.times import read_times
+from evo.tables import read_table
+
+MESSY = """id,name,size,colour,kind
+1,Ann,1.5,red,10
+2,Bob,,blue,2
+3,Cy,3,,2.0
+4,Di,4,red,
+5,Ed,5,red,10
+6,Flo,6,blue,2
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def to_file(text, name="t.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return to_file
+
+
+def test_text_gaps_and_identifiers_are_handled_and_noted(write):
+    new = write("COLOUR,Size,tag\nRed,2,007\ngreen,,008\n", "new.csv")
+    data = read_dataset(write(MESSY), ["Kind"], classify=True, predict=new)
+    assert data.columns == ["size", "colour = (empty)", "colour = blue", "colour = red"]
+    np.testing.assert_equal(data.known.X[:3], [[1.5, 0, 0, 1], [np.nan, 0, 1, 0], [3, 1, 0, 0]])
+    np.testing.assert_equal(data.new.X, [[2, 0, 0, 1], [np.nan, 0, 0, 0]])
+    assert (data.classes, data.y[:, 0].tolist(), data.row_numbers.tolist()) == (
+        ["2", "10"],
+        [1, 0, 0, 1, 0],
+        [1, 2, 3, 5, 6],
+    )
+    assert data.new_cells["tag"].tolist() == ["007", "008"]
+    for told in (
+        "'id' was left out",
+        "'name' was left out",
+        "want of a target: 1 row",
+        "median",
+        "unknown value",
+    ):
+        assert any(told in note for note in data.notes), told
+
+
+def test_new_rows_without_a_header_are_taken_by_position(write):
+    data = read_dataset(
+        write(MESSY), ["kind"], classify=True, features=["size", "id"], predict=write("7,8\n", "new.csv")
+    )
+    assert data.new.X.tolist() == [[7, 8]]
+
+
+@pytest.mark.parametrize(
+    ("targets", "options", "message"),
+    [
+        ([], {}, "--target: id, name, size, colour or kind"),
+        (["knid"], {}, "did you mean kind"),
+        (["kind"], {"features": ["size", "KIND"]}, "both a feature and a target"),
+        (["size"], {}, "To predict a number, use regress"),
+        (["colour"], {"classify": False}, "line 2, column 'colour': expected a number, found 'red'"),
+        (["kind"], {"time": "name"}, "line 2, column 'name': expected a number, or dates"),
+    ],
+)
+def test_mistakes_are_named(write, targets, options, message):
+    with pytest.raises(InputError, match=message):
+        read_dataset(write(MESSY), targets, **{"classify": True} | options)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("2024-01-31", "2024-03-01"),
+        ("31.01.2024", "01.03.2024"),
+        ("1/31/2024 00:00", "3/1/2024 00:00"),
+        ("31 Jan 2024", "1 Mar 2024"),
+        ("2024年1月31日", "2024年3月1日"),
+        ("2024-01-31T02:00+02:00", "2024-03-01T00:00Z"),
+    ],
+)
+def test_dates_become_days(write, dates):
+    table = read_table(write("when,y\n{},1\n{},2\n".format(*dates)))
+    assert read_times(table, "when").tolist() == [19753, 19783]
+
+
+def test_day_and_month_are_not_guessed(write):
+    with pytest.raises(InputError, match=r"line 3.*day or month"):
+        read_times(read_table(write("when,y\n01/01/2024,1\n01/02/2024,2\n")), "when")
+
+
+def test_shuffled_folds_hold_out_each_row_once_and_spread_each_class():
+    classes = np.repeat([0, 1, 2], [20, 5, 1])
+    folds = shuffled_folds(classes, 5, np.random.default_rng(1))
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(26))
+    for train, test in folds:
+        assert sorted([*train, *test]) == list(range(26))
+        assert np.bincount(classes[test])[:2].tolist() == [4, 1]
+
+
+def test_rolling_folds_never_see_the_present_or_the_future():
+    times = np.random.default_rng(2).integers(12, size=100).astype(float)
+    folds = rolling_folds(times, 4)
+    assert all(times[train].max() < times[test].min() for train, test in folds)
+    assert sorted(np.concatenate([fold.test for fold in folds])) == np.flatnonzero(times >= 6).tolist()
+
+
+@pytest.mark.parametrize(
+    ("scaling", "library"),
+    [("standard", StandardScaler()), ("unit", MinMaxScaler()), ("symmetric", MinMaxScaler((-1, 1)))],
+)
+def test_scaling_matches_scikit_learn(scaling, library):
+    rng = np.random.default_rng(3)
+    train, test = np.where(rng.random((2, 30, 3)) < 0.2, np.nan, rng.normal(5, 3, (2, 30, 3)))
+    expected = make_pipeline(SimpleImputer(strategy="median"), library).fit(train).transform(test)
+    np.testing.assert_allclose(Scaler(train, scaling, 3).scale(test), expected)
+
+
+def test_nothing_of_a_held_out_row_reaches_the_training_of_its_fold(write):
+    rows = np.random.default_rng(4).normal(size=(30, 5))
+    settings = Settings(
+        model=("knn", "perceptron", "mlp", "rbf", "evolved"), select_features=True, generations=5
+    )
+
+    def answers():
+        text = "a,b,c,d,y\n" + "\n".join(",".join(map(str, row)) for row in rows)
+        data, rng = read_dataset(write(text), ["y"], classify=False), np.random.default_rng(1)
+        fold = make_folds(data, 5, rng)[0]
+        return fold.test, cross_validate(data, settings, [fold], rng).answers
+
+    held_out, before = answers()
+    rows[held_out[0]] = 1000
+    rows[held_out, -1] = -50
+    np.testing.assert_allclose(answers()[1][:, held_out[1:]], before[:, held_out[1:]])
