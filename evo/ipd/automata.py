@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evo.errors import InputError, check_chance, check_count
+from evo.errors import InputError, check_chance, check_count, check_memory
 from evo.ipd.game import History, read_moves, write_moves
 from evo.ipd.roster import PLAYER, Arrays, Roster, Strategy
 
@@ -183,6 +183,7 @@ def _shifts(memory: int) -> NDArray[np.int32]:
 def _automata(cooperates: NDArray[Any], successor: NDArray[Any], start: ArrayLike) -> Arrays:
     """`cooperates` is (players × states). `successor` is (players × states × 4), or (states × 4) for all."""
     count, states = cooperates.shape
+    check_memory(f"{count:,} players of {states:,} states", 24 * count * states)
     players = np.zeros(count, PLAYER)
     players["start"], players["first_chance"] = start, states * np.arange(count)
     if successor.ndim == 3:

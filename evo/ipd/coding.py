@@ -1,7 +1,6 @@
 """Coded strategies: small Python functions, compiled when a game first needs them."""
 
 import inspect
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,24 +9,17 @@ from typing import Any, TypeVar, overload
 
 import numba
 import numpy as np
-from numba import types
-from numba.core import ir
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import AnalysisPass, register_pass
-from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
-from numba.core.typed_passes import NopythonTypeInference
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from evo.compiled import kernel
 from evo.errors import InputError
+from evo.ipd import safety
 from evo.ipd.roster import PLAYER, Arrays, Strategy
-from evo.ipd.seat import GAME, VISIBLE
+from evo.ipd.seat import GAME
 
 F = TypeVar("F", bound=Callable[..., Any])
 Rule = Callable[..., int]
-
-_RANDOM_STATE = re.compile(r"numba_get_(np|py)_random_state")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -57,16 +49,16 @@ class Coded(Strategy):
     def _compiled(self) -> Any:
         # Only our own files are cached: a cache cannot see all that a user's function depends on.
         compiler = kernel if self._built_in else numba.njit
-        rule: Any = compiler(**_SAFE, no_cpython_wrapper=True, no_cfunc_wrapper=True)(self.function)
+        rule: Any = compiler(**safety.CHECKED, no_cpython_wrapper=True, no_cfunc_wrapper=True)(self.function)
         signature = (GAME, numba.from_dtype(self.memory.dtype))[: self.function.__code__.co_argcount]
         try:
             rule.compile(signature)
-        except (NumbaError, UnsupportedBytecodeError, NotImplementedError, KeyError) as error:
-            raise self._refusal(_explain(error), getattr(error, "loc", None)) from error
+        except Exception as error:  # Numba's refusals are of many kinds, and not all its own.
+            raise self._refusal(safety.explain(error), getattr(error, "loc", None)) from error
         compiled = rule.overloads[signature]
-        if not isinstance(returned := compiled.signature.return_type, types.Integer):
-            raise self._refusal(f"it must return C or D on every path, but returns {_spell(returned)}")
-        if not self._built_in and _RANDOM_STATE.search(rule.inspect_llvm(signature)):
+        if fault := safety.fault_in_result(compiled.signature.return_type):
+            raise self._refusal(fault)
+        if not self._built_in and safety.draws_unseeded(rule.inspect_llvm(signature)):
             raise self._refusal("it draws random numbers that no seed governs; use game.u")
         return compiled
 
@@ -117,7 +109,7 @@ def coded(
 
 def helper(function: F) -> F:
     """Let coded strategies call `function`, under the same checks as themselves."""
-    jitable: F = register_jitable(**_SAFE)(function)
+    jitable: F = register_jitable(**safety.CHECKED)(function)
     # The name under which the kernels' cache looks for a callee's source.
     vars(jitable)["py_func"] = function
     return jitable
@@ -152,61 +144,3 @@ def _names_used(code: CodeType, scope: Mapping[str, Any]) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names_used(constant, scope)
-
-
-def _explain(error: Exception) -> str:
-    """The gist of Numba's many lines."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    if unknown := re.search(r"Unknown attribute '(\w+)' of type Game", text):
-        return f"game has no {unknown[1]}; it has {', '.join(VISIBLE)}"
-    if unknown := re.search(r"Field '(\w+)' was not found", text):
-        return f"{unknown[1]} is not declared in memory={{...}}"
-    if untyped := re.search(r"Untyped global name '(\w+)'", text):
-        return f"Numba cannot use {untyped[1]}; use numbers, tuples, arrays and @evo.ipd.helper functions"
-    if "readonly array" in text and "setitem" in text:
-        return "the histories and global arrays are read-only; keep state in memory={...}"
-    lines = [line.strip() for line in text.splitlines() if line.strip() and "Failed in nopython" not in line]
-    detail = [line for line in lines[1:3] if line.startswith(">>>")]
-    return " ".join(lines[:1] + detail)
-
-
-def _spell(kind: Any) -> str:
-    if isinstance(kind, types.Optional | types.NoneType):
-        return "None"
-    return "True or False" if isinstance(kind, types.Boolean) else str(types.unliteral(kind))
-
-
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _CheckStores(AnalysisPass):  # type: ignore[misc]
-    """Numba would silently cut 0.5 to 0 when storing it in a whole-number field."""
-
-    _name = "evo_check_stores"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for store in block.find_insts((ir.SetAttr, ir.SetItem, ir.StaticSetItem)):
-                target, value = state.typemap[store.target.name], state.typemap[store.value.name]
-                if target == GAME:
-                    raise TypingError("game is read-only; keep state in memory={...}", store.loc)
-                if isinstance(target, types.Record):
-                    target = target.typeof(store.attr if isinstance(store, ir.SetAttr) else store.index)
-                whole = isinstance(getattr(target, "dtype", target), types.Integer | types.Boolean)
-                if whole and isinstance(getattr(value, "dtype", value), types.Float):
-                    raise TypingError(
-                        "it stores a float among whole numbers; start them at 0.0, not 0", store.loc
-                    )
-        return False
-
-
-class _CheckingCompiler(CompilerBase):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_CheckStores, NopythonTypeInference)
-        passes.finalize()
-        return [passes]
-
-
-_SAFE: dict[str, Any] = {"boundscheck": True, "pipeline_class": _CheckingCompiler}

@@ -88,7 +88,7 @@ class Experiment:
         return [
             f"The champion, from run {self['champion_run']}, scores {ours} {where}; tit for tat scores "
             f"{theirs}.",
-            f"{portrait.describe(self.champion)} Of {whom} it exploits {victims}.",
+            f"{portrait.describe(self.champion)} Among {whom} it exploits {victims}.",
         ]
 
     def score_chart(self, title: str, label: str, tit_for_tat: str) -> Chart:

@@ -33,7 +33,7 @@ def report_fixed(parameters: GameParameters, outcomes: Outcomes) -> Report:
         title=f"Strategies evolved against {opponents}",
         findings=[
             *study.main_findings(),
-            *study.champion_findings("against these opponents", "them"),
+            *study.champion_findings("against these opponents", "these opponents"),
             study.field_finding(),
         ],
         summary={

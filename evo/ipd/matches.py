@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evo.errors import InputError
+from evo.errors import InputError, check_memory
 from evo.ipd import catalog
 from evo.ipd.automata import Script
 from evo.ipd.catalog import StrategyLike
@@ -36,7 +36,9 @@ def play(
 ) -> Match:
     """Play one game. `payoffs` are (R, S, T, P); `end_chance` ends it at random, in place of `rounds`."""
     rules, rng = Rules(rounds, noise, payoffs, end_chance), as_generator(seed)
-    moves, replies = record_game(_pair(a, b), rules.lengths(1, rng)[0], noise, rng)
+    length = int(rules.lengths(1, rng)[0])
+    check_memory(f"the moves of {length:,} rounds", 14 * length)
+    moves, replies = record_game(_pair(a, b), length, noise, rng)
     outcomes = np.bincount(2 * moves + replies, minlength=4)
     return Match(_scores(outcomes, rules), (write_moves(moves), write_moves(replies)))
 

@@ -35,8 +35,14 @@ class Character(NamedTuple):
 
     @property
     def adjectives(self) -> str:
-        words = [virtue if held else f"not {virtue}" for virtue, held in self._asdict().items()]
-        return f"{words[0]}, {words[1]} and {words[2]}"
+        held = [virtue for virtue in self._fields if getattr(self, virtue)]
+        lacking = [virtue for virtue in self._fields if virtue not in held]
+        return (
+            "neither {}, {} nor {}",
+            "{}, but neither {} nor {}",
+            "{} and {}, but not {}",
+            "{}, {} and {}",
+        )[len(held)].format(*held, *lacking)
 
 
 def character(player: Automaton) -> Character:

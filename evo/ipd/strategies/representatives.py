@@ -76,7 +76,7 @@ _PINKLEY_POLICIES = np.array(
 
 
 # NumPy's error model has no test for zero before each division, so the eleven can be done side by side.
-@kernel(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@kernel(error_model="numpy", boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _best_pinkley_policy(memory: Memory) -> int:
     """Several of these are not the policies' true payoffs. They are the original's, in single precision."""
     x, z, y, w = memory.chance[0], memory.chance[1], memory.chance[2], memory.chance[3]
