@@ -25,6 +25,7 @@ from .fixed_report import report_fixed as report_fixed
 from .game import C as C
 from .game import D as D
 from .game import Game as Game
+from .game import Memory as Memory
 from .game import Payoffs as Payoffs
 from .game import Rules as Rules
 from .matches import Match as Match
@@ -34,6 +35,7 @@ from .matches import play as play
 from .matches import replay as replay
 from .populations import against as against
 from .populations import round_robin as round_robin
+from .recall import ago as ago
 from .roster import Strategy as Strategy
 from .saving import save_strategy as save_strategy
 from .settings import GameParameters as GameParameters

@@ -28,6 +28,7 @@ def report_coevolution(parameters: GameParameters, outcomes: Outcomes) -> Report
             f"{study.points(study['mutual_cooperation'])} points a game, and mutual defection "
             f"{study.points(study['mutual_defection'])}.",
             *study.champion_findings("in the final populations", "the textbook strategies"),
+            *study.game_findings(),
         ],
         summary={
             "lowest_generation": study.lowest + 1,
@@ -62,9 +63,15 @@ class _Coevolution(Experiment):
     def lowest(self) -> int:
         return int(np.argmin(self.shares))
 
+    def change(self, earlier: int, later: int) -> int:
+        """1 or -1 if the share of C's rose or fell between two generations by more than chance; else 0."""
+        changes = self.cooperation[:, later] - self.cooperation[:, earlier]
+        clear = max(_SWING, 2 * changes.std() / np.sqrt(len(changes)))
+        return int(np.sign(changes.mean())) if abs(changes.mean()) > clear else 0
+
     @cached_property
     def fell(self) -> bool:
-        return self.shares[self.lowest] < self.shares[0] - _SWING
+        return self.change(0, self.lowest) < 0
 
     @cached_property
     def recovery(self) -> int | None:
@@ -74,12 +81,12 @@ class _Coevolution(Experiment):
 
     @cached_property
     def headline(self) -> str:
-        change = self.shares[-1] - self.shares[0]
-        if self.recovery is not None and change > 0:
+        change = self.change(0, -1)
+        if change < 0:
+            return "Cooperation falls, and ends lower than it began"
+        if self.fell and self.change(self.lowest, -1) > 0:
             return "Cooperation first falls, then returns"
-        if abs(change) <= _SWING:
-            return "Cooperation ends where it began"
-        return "Cooperation grows" if change > 0 else "Cooperation falls, and ends lower than it began"
+        return "Cooperation grows" if change else "Cooperation shows no clear change from start to end"
 
     @cached_property
     def course(self) -> str:
@@ -93,7 +100,7 @@ class _Coevolution(Experiment):
         return f"the share of moves that are C is {', then '.join(steps)}"
 
     def comparisons(self) -> list[tuple[str, str, str]]:
-        fall, back = "no", "no fall to return from"
+        fall, back = "not clearly", "no fall to return from"
         if self.fell:
             first, least = self.shares[0], self.shares[self.lowest]
             fall = f"it falls from {first:.0%} of moves to {least:.0%}, in generation {self.lowest + 1:,}"

@@ -91,6 +91,14 @@ class Experiment:
             f"{portrait.describe(self.champion)} Among {whom} it exploits {victims}.",
         ]
 
+    def game_findings(self) -> list[str]:
+        """A warning if the game is not the one that its name promises, as when payoffs are misordered."""
+        game = Payoffs(*self.parameters.rules.payoffs)
+        if game.T > game.R > game.P > game.S:
+            return []
+        given = ", ".join(f"{name} = {points:g}" for name, points in game._asdict().items())
+        return [f"This game ({given}) is no prisoner's dilemma, which needs T > R > P > S."]
+
     def score_chart(self, title: str, label: str, tit_for_tat: str) -> Chart:
         def draw(axes: Axes) -> None:
             self._draw_curves(axes, self.scores, label)
@@ -118,7 +126,7 @@ class Experiment:
             width = -(-last // 25)
             axes.hist(found, np.arange(0.5, last + width, width).tolist(), color=BLUE, edgecolor="white")
             axes.set(xlabel="generation in which a run's best strategy first led", ylabel="runs")
-            axes.locator_params(integer=True)
+            axes.locator_params(integer=True, min_n_ticks=1)
 
         subject = "The run" if len(found) == 1 else "The median run"
         caption = f"Each generation's fittest is scored afresh {judged}; the top one is the run's best."
@@ -174,7 +182,7 @@ class Experiment:
         draw_runs(axes, np.arange(1, curves.shape[1] + 1), curves)
         axes.set(xlabel="generation", ylabel=label)
         axes.margins(x=0.01)
-        axes.locator_params(axis="x", integer=True)
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
 
     def _draw_opponents(self, axes: Axes) -> None:
         lead = self["champion_points"] - self["tit_for_tat_points"]

@@ -35,6 +35,7 @@ def report_fixed(parameters: GameParameters, outcomes: Outcomes) -> Report:
             *study.main_findings(),
             *study.champion_findings("against these opponents", "these opponents"),
             study.field_finding(),
+            *study.game_findings(),
         ],
         summary={
             "median_fitness": study.median,
@@ -94,13 +95,19 @@ class _FixedExperiment(Experiment):
         verdict = (
             "about as well as" if abs(lead) <= self.margin else "better than" if lead > 0 else "worse than"
         )
+        published = ""
+        if self["weighted"]:
+            published = (
+                " Axelrod found 11 of 40; the count is sensitive to the choice of opponents, and ours are a "
+                "reconstruction of his."
+            )
         return [
             f"After {counted(self.scores.shape[1], 'generation')} the median evolved strategy does "
             f"{verdict} tit for tat: its fitness is {self.points(self.median)} against "
             f"{self.points(self['tit_for_tat_fitness'])}.",
             f"In {self.better:,} of {counted(len(self.outcomes), 'run')} "
             f"({self.better / len(self.outcomes):.0%}) the median strategy beats tit for tat by more than "
-            f"{self.margin:.3g} points.",
+            f"{self.margin:.3g} points.{published}",
         ]
 
     def field_finding(self) -> str:
@@ -161,7 +168,7 @@ class _FixedExperiment(Experiment):
                 "an entry's score in the whole tournament under its rules."
             )
         reconstruction = (
-            "We could not find Axelrod's own eight representatives named anywhere. Ours are a "
+            "We could not find Axelrod's own eight representatives named anywhere. Our default eight are a "
             "reconstruction: the five that he published for the tournament, and three that improve the "
             "fit. The count of better runs is sensitive to that choice, and ours were chosen partly "
             "because they agree with his count."

@@ -19,12 +19,13 @@ _PEACE = 30
 """The rounds of mutual cooperation before a test defection, and of their cooperation after it."""
 _PROMPT = 3
 """An answer to a defection comes within so many rounds."""
+_SURE = 0.99
 _COLOURS = (SKY, ORANGE)
 _MOST_LABELLED_STATES = 24
 
 
 class Character(NamedTuple):
-    """Axelrod's three virtues. A stochastic strategy is judged by its likelier move."""
+    """Axelrod's three virtues. In the last two, a stochastic strategy is judged by its likelier move."""
 
     nice: bool
     """Never the first to defect."""
@@ -46,35 +47,39 @@ class Character(NamedTuple):
 
 
 def character(player: Automaton) -> Character:
-    # A path that lasts as many rounds as there are states has been everywhere that it will go.
-    unprovoked = _replies(player, [], [C] * len(player.arrays().cooperates))
-    after_peace = _replies(player, [0] * _PEACE, [D] + [C] * _PEACE)
-    return Character(D not in unprovoked, D in after_peace[1 : 1 + _PROMPT], D not in after_peace[-10:])
+    # A peace of as many rounds as there are states has been everywhere that it will go.
+    unprovoked = _chances(player, 0, [C] * len(player.arrays().cooperates))
+    provoked = _chances(player, _PEACE, [D] + [C] * _PEACE)
+    return Character(
+        min(unprovoked) >= _SURE, min(provoked[1 : 1 + _PROMPT]) < 0.5, min(provoked[-10:]) >= 0.5
+    )
 
 
 def describe(player: Automaton) -> str:
     """How `player` behaves, as a sentence that begins with "It"."""
-    opening = "C" if _replies(player, [], [C]) == [C] else "D"
-    traits = character(player)
+    (chance,), traits = _chances(player, 0, [C]), character(player)
+    opening = {0.0: "D", 1.0: "C"}.get(chance, f"C {chance:.0%} of the time")
+    never, usually = ("never", "") if player.deterministic else ("hardly ever", "usually ")
     clauses = [
-        "is never the first to defect" if traits.nice else "defects unprovoked",
-        "strikes back when a peace is broken" if traits.provocable else "lets a broken peace pass",
-        "then cooperates if they do" if traits.forgiving else "does not settle back into cooperation",
+        f"is {never} the first to defect" if traits.nice else "defects unprovoked",
+        usually
+        + ("strikes back when a peace is broken" if traits.provocable else "lets a broken peace pass"),
+        usually
+        + ("cooperates again if they do" if traits.forgiving else "does not settle back into cooperation"),
     ]
-    subject = "Going by its likelier moves, it" if not player.deterministic else "It"
-    return f"{subject} opens with {opening}, {clauses[0]}, {clauses[1]}, and {clauses[2]}."
+    return f"It opens with {opening}, {clauses[0]}, {clauses[1]}, and {clauses[2]}."
 
 
-def _replies(player: Automaton, earlier: Iterable[int], their_moves: Iterable[int]) -> list[int]:
-    """Its likelier move on each round, once it has been taken through the `earlier` outcomes."""
-    arrays, moves = player.arrays(), []
+def _chances(player: Automaton, peace: int, their_moves: Iterable[int]) -> list[float]:
+    """Its chance of C on each round after `peace` rounds of CC, if it always makes its likelier move."""
+    arrays, chances = player.arrays(), []
     state = arrays.players["start"][0]
-    for outcome in earlier:
-        state = arrays.successor[4 * state + outcome]
+    for _ in range(peace):
+        state = arrays.successor[4 * state]
     for theirs in their_moves:
-        moves.append(C if arrays.cooperates[state] >= 0.5 else D)
-        state = arrays.successor[4 * state + 2 * moves[-1] + theirs]
-    return moves
+        chances.append(float(arrays.cooperates[state]))
+        state = arrays.successor[4 * state + 2 * (C if chances[-1] >= 0.5 else D) + theirs]
+    return chances
 
 
 def picture_caption(player: Automaton) -> str:

@@ -75,7 +75,8 @@ def _faults(function: Any, kinds: Mapping[str, Any]) -> Iterator[tuple[str, Any]
 
 
 def _fault_in_value(value: Any, kind: Any, kinds: Mapping[str, Any]) -> str | None:
-    if isinstance(kind, types.Dispatcher) and not kind.dispatcher.targetoptions.get("boundscheck"):
+    # The subclass of Dispatcher is for blocks of plain Python, which checks its own indices.
+    if type(kind) is types.Dispatcher and not kind.dispatcher.targetoptions.get("boundscheck"):
         return f"{kind.dispatcher.__name__} would not check its indices; mark it @evo.ipd.helper instead"
     if isinstance(kind, types.NumpyFlatType):
         return ".flat would not check its indices; use .ravel()"
