@@ -23,7 +23,7 @@ class Parameters:
     data: Path | None = None
     """A table with a column for each input, matched by name; by default, a grid."""
     at: tuple[float, ...] | None = None
-    """The inputs for the rule viewer, in the system's order; by default, the table's first row."""
+    """The inputs for the rule viewer, in the system's order; by default, the first row that fires."""
     points: int | None = None
     """Points at which a Mamdani output is sampled; by default MATLAB's 101."""
     no_rule: Literal["nan", "midpoint"] = "nan"

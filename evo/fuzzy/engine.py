@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evo.errors import check_memory
 from evo.fuzzy import kernels
 from evo.fuzzy.fuzzifier import Fuzzifier, PlacedSet
-from evo.fuzzy.kernels import BLOCK, MamdaniTable, RuleTable, SugenoTable
+from evo.fuzzy.kernels import BLOCK, MamdaniTable, RuleTable, SugenoTable, Words
 from evo.fuzzy.rules import Clause
 from evo.fuzzy.shapes import Floats, Indices
 from evo.fuzzy.variables import Variable
@@ -63,7 +63,7 @@ class Engine:
     def __init__(self, system: System) -> None:
         self.conditions = Lines(system.inputs, (c for rule in system.rules for c in rule.conditions))
         self.conclusions = Lines(system.outputs, (c for rule in system.rules for c in rule.conclusions))
-        check_memory("the table of rules", len(system.rules) * len(self.conditions.of) * 1.25)
+        check_memory("the table of rules", len(system.rules) * len(self.conditions.of) * 2.25)
         self.fuzzifier = Fuzzifier(self.conditions.sets)
         self.rules = _rule_table(system, self.conditions)
         self.then = (
@@ -84,24 +84,29 @@ class Engine:
         return None
 
 
-def find_vetoes(conditions: Indices, is_or: NDArray[np.bool_], lines: int) -> NDArray[np.uint64]:
+def find_vetoes(conditions: Indices, is_or: NDArray[np.bool_], lines: int) -> tuple[Words, Words]:
     """The `vetoes` of a RuleTable."""
-    words = -(-len(conditions) // 64)
-    # The padding of `conditions`, -1, lands in a last line that is dropped.
-    needed = np.zeros((lines + 1, 64 * words), dtype=bool)
+    # The -1 in `conditions` lands in a last line, which is dropped.
+    needed = np.zeros((lines + 1, len(conditions)), dtype=bool)
     needed[conditions, np.arange(len(conditions))[:, None]] = ~is_or[:, None]
-    return np.packbits(needed[:-1], axis=1, bitorder="little").view("<u8").T.copy()
+    of_rules = _packed(needed[:-1])
+    return of_rules, _packed(~of_rules.T == 0)
 
 
-def sample_sets(
-    lines: Lines, fuzzifier: Fuzzifier, grids: Floats, points: int
-) -> tuple[Floats, NDArray[np.uint64]]:
+def sample_sets(lines: Lines, fuzzifier: Fuzzifier, grids: Floats, points: int) -> tuple[Floats, Indices]:
     """The `curves` and `supports` of a MamdaniTable."""
     curves = lines.degrees(fuzzifier, grids.T.copy())
     curves[:, points:] = 0
     used = curves.reshape(len(curves), grids.shape[1] // BLOCK, BLOCK).max(axis=2) > 0
     supports = np.column_stack([used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)])
-    return curves, supports.astype(np.uint64)
+    return curves, supports
+
+
+def _packed(flags: NDArray[np.bool_]) -> Words:
+    """`flags` (lines × things) as (words × lines), filled up with ones."""
+    filled = np.ones((len(flags), flags.shape[1] + -flags.shape[1] % 64), dtype=bool)
+    filled[:, : flags.shape[1]] = flags
+    return np.packbits(filled, axis=1, bitorder="little").view("<u8").T.copy()
 
 
 def _rule_table(system: System, lines: Lines) -> RuleTable:
@@ -143,6 +148,7 @@ def _mamdani_table(system: System, lines: Lines) -> MamdaniTable:
 def _sugeno_table(system: System) -> SugenoTable:
     size = len(system.outputs), len(system.rules)
     width = max((len(term.parameters) for output in system.outputs for term in output.terms), default=1)
+    check_memory("the table of Sugeno functions", 8.0 * size[0] * size[1] * (width + 2))
     functions, powers = np.zeros((*size, width)), np.ones(size)
     counted = np.full(size, system.silent_rules == "zero")
     for index, rule in enumerate(system.rules):

@@ -31,7 +31,7 @@ _OWN_SETTINGS = ("points", "integration", "silent_rules")
 
 _OWN_SETTING = re.compile(rf"%\s*evo\s+({'|'.join(_OWN_SETTINGS)})\s*=\s*(\S+)", re.IGNORECASE)
 _HEADING = re.compile(r"\[\s*(system|rules|input|output)\s*([0-9]{0,6})\s*\]", re.IGNORECASE)
-_TERM = re.compile(r"""(['"])(.*)\1\s*:\s*['"]([^'"]*)['"]\s*,?\s*(\[[^\[\]]*\])""")
+_TERM = re.compile(r"""(['"])(.*)\1\s*:\s*['"]([^'"]*)['"][\s,]*(\[[^\[\]]*\])""")
 _RULE = re.compile(r"([^,()]*),([^,()]*)\(([^()]*)\)\s*:\s*(\S+)")
 _NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
 

@@ -70,7 +70,7 @@ def report_inference(outcome: Outcome, no_rule: str) -> Report:
     size = f"{counted(sum(len(v.terms) for v in sets), 'term')} in {counted(len(system.rules), 'rule')}"
     charts = [*terms_chart(f"The system uses {size}", sets)]
     charts += [_viewer_chart(system, steps, output) for output in shown if system.rules]
-    charts += [chart for output in shown for chart in surface_chart(system, steps.row, output)]
+    charts += [chart for output in shown for chart in _surface_chart(system, steps.row, output)]
     given, wanted = _values(system.inputs, steps.row), _values(system.outputs, steps.outputs)
     strengths: dict[str, Any] = {
         "rule": np.arange(len(system.rules)) + 1,
@@ -122,7 +122,12 @@ def terms_chart(title: str, variables: Sequence[Variable], before: Sequence[Vari
     return [Chart("terms", title, draw, caption.strip(), (down, across), size)] if pairs else []
 
 
-def surface_chart(system: System, row: Floats, output: int) -> list[Chart]:
+def counted(count: int, noun: str) -> str:
+    """Such as "1 rule" or "1,200 rules"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _surface_chart(system: System, row: Floats, output: int) -> list[Chart]:
     """An output over the two inputs that move it most about `row`; no chart if no rule fires there."""
 
     def sweep(columns: Sequence[int], points: int) -> Floats:
@@ -150,11 +155,6 @@ def surface_chart(system: System, row: Floats, output: int) -> list[Chart]:
             projection="3d" if len(columns) == 2 else None,
         )
     ]
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 rule" or "1,200 rules"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _viewer_chart(system: System, steps: Explanation, output: int) -> Chart:

@@ -1,6 +1,6 @@
 """Rule firing, aggregation and defuzzification, compiled. Nothing here checks its arguments."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from evo.compiled import kernel
 from evo.fuzzy.shapes import Floats, Indices
+
+Words: TypeAlias = NDArray[uint64]
 
 MIN, PRODUCT, EINSTEIN_PRODUCT, MAX, SUM, PROBOR, EINSTEIN_SUM = range(7)
 CENTROID, POLYLINE_CENTROID, BISECTOR, MEAN_OF_MAXIMA, SMALLEST_OF_MAXIMA, LARGEST_OF_MAXIMA = range(6)
@@ -27,8 +29,9 @@ class RuleTable(NamedTuple):
     """(rules × places): a condition, or -1 for none."""
     is_or: NDArray[np.bool_]
     weights: Floats
-    vetoes: NDArray[uint64]
-    """(words × conditions): a bit for each rule that cannot fire when the condition is 0."""
+    vetoes: tuple[Words, Words]
+    """(words × conditions): a bit for each rule that cannot fire when the condition is 0. Then the same with
+    a bit for each word of those, none of whose rules can."""
     conjunction: int
     disjunction: int
 
@@ -40,7 +43,7 @@ class MamdaniTable(NamedTuple):
     """(outputs × rules): a line of `curves`, or -1."""
     curves: Floats
     """(sets × padded points)"""
-    supports: NDArray[uint64]
+    supports: Indices
     """(sets × 2): the first block in which a curve is above 0, and the block after the last."""
     grids: Floats
     """(outputs × padded points)"""
@@ -105,23 +108,38 @@ def _strength(rules: RuleTable, rule: int, degrees: Floats, row: int) -> float:
 
 
 @_inner
+def _survivors(vetoes: Words, word: int, total: int, degrees: Floats, row: int) -> uint64:
+    """A bit for each of the 64 things in `word`, of `total` in all, that no condition vetoes on this row."""
+    vetoed = uint64(0)
+    for condition in range(len(degrees)):
+        vetoed |= vetoes[word, condition] * uint64(degrees[condition, row] == 0)
+    return ~vetoed & (~uint64(0) >> uint64(max(0, 64 * (word + 1) - total)))
+
+
+@_inner
+def _take_first(word: int, bits: uint64) -> tuple[int, uint64]:
+    """The number of the first thing left in `word`, and the bits of the others."""
+    return 64 * word + int(np.int64(trailing_zeros(bits))), bits & (bits - uint64(1))
+
+
+@_inner
 def _fire(rules: RuleTable, degrees: Floats, row: int, fired: Firing) -> int:
     """List the rules that fire on a row, and their strengths. Return their number.
 
-    Rules are ruled out 64 at a time, so a large rule base costs little more than its firing rules.
+    Whole words of 64 rules are ruled out first and then single rules, so that a large rule base costs
+    little more than the rules that fire.
     """
-    count = 0
-    for word in range(len(rules.vetoes)):
-        vetoed = uint64(0)
-        for condition in range(len(degrees)):
-            vetoed |= rules.vetoes[word, condition] * uint64(degrees[condition, row] == 0)
-        left = ~vetoed & (~uint64(0) >> uint64(max(0, 64 * (word + 1) - len(rules.weights))))
-        while left:
-            rule = 64 * word + int(np.int64(trailing_zeros(left)))
-            left &= left - uint64(1)
-            strength = _strength(rules, rule, degrees, row)
-            fired.rules[count], fired.strengths[count] = rule, strength
-            count += strength > 0
+    count, (of_rules, of_words) = 0, rules.vetoes
+    for group in range(len(of_words)):
+        words = _survivors(of_words, group, len(of_rules), degrees, row) if len(of_rules) > 1 else uint64(1)
+        while words:
+            word, words = _take_first(group, words)
+            left = _survivors(of_rules, word, len(rules.weights), degrees, row)
+            while left:
+                rule, left = _take_first(word, left)
+                strength = _strength(rules, rule, degrees, row)
+                fired.rules[count], fired.strengths[count] = rule, strength
+                count += strength > 0
     return count
 
 
@@ -148,11 +166,18 @@ def _is_complete(rows: Floats, row: int) -> bool:
 
 
 @_inner
+def _support(table: MamdaniTable, curve: int) -> tuple[int, int]:
+    """The points outside which a curve is 0."""
+    return BLOCK * table.supports[curve, 0], BLOCK * table.supports[curve, 1]
+
+
+@_inner
 def _add_set(table: MamdaniTable, curve: int, height: float, aggregate: Floats) -> None:
     """Cut or scale a curve to `height`, and merge it into `aggregate`."""
     curves, cut, method = table.curves, table.implication == MIN, table.aggregation
+    first, end = _support(table, curve)
     # Unsigned indices spare the test for negative ones, which would keep the loop from being vectorised.
-    for point in range(table.supports[curve, 0] * uint64(BLOCK), table.supports[curve, 1] * uint64(BLOCK)):
+    for point in range(uint64(first), uint64(end)):
         old, degree = aggregate[point], curves[curve, point]
         new = min(height, degree) if cut else height * degree
         aggregate[point] = max(old, new) if method == MAX else old + new - (method == PROBOR) * old * new
@@ -183,13 +208,20 @@ def _aggregate(
             _add_set(table, curve, heights[curve], aggregate)
 
 
-@kernel(_nrt=False, fastmath={"reassoc"}, error_model="numpy")
-def _centroid(grids: Floats, output: int, aggregate: Floats) -> float:
+@kernel(_nrt=False, fastmath={"reassoc"})
+def _area_and_moment(grids: Floats, output: int, aggregate: Floats) -> tuple[float, float]:
+    """As plain sums over the grid."""
     area = moment = 0.0
     for point in range(len(aggregate)):
         area += aggregate[point]
         moment += aggregate[point] * grids[output, point]
-    return moment / area
+    return area, moment
+
+
+@_inner
+def _is_cut_in(curves: Floats, heights: Floats, curve: int, cell: int) -> bool:
+    """Whether a curve passes its height between two neighbouring grid points."""
+    return bool((curves[curve, cell] < heights[curve]) != (curves[curve, cell + 1] < heights[curve]))
 
 
 @_inner
@@ -197,30 +229,51 @@ def _next_vertex(curves: Floats, heights: Floats, cell: int, after: float) -> tu
     """The next place in a grid cell, from 0 to 1, at which a curve meets its cut, and the aggregate there."""
     place, degree = 1.0, 0.0
     for curve in range(len(heights)):
-        left, right = curves[curve, cell] - heights[curve], curves[curve, cell + 1] - heights[curve]
-        if (left < 0) != (right < 0) and after < left / (left - right):
-            place = min(place, left / (left - right))
+        if _is_cut_in(curves, heights, curve, cell):
+            cut = (heights[curve] - curves[curve, cell]) / (curves[curve, cell + 1] - curves[curve, cell])
+            place = min(place, cut) if cut > after else place
     for curve in range(len(heights)):
-        degree = max(
-            degree, min(heights[curve], (1 - place) * curves[curve, cell] + place * curves[curve, cell + 1])
-        )
+        between = (1 - place) * curves[curve, cell] + place * curves[curve, cell + 1]
+        degree = max(degree, min(heights[curve], between))
     return place, degree
+
+
+@_inner
+def _cell_surplus(curves: Floats, heights: Floats, aggregate: Floats, cell: int) -> tuple[float, float]:
+    """The area and moment, in cells from its left end, that the cuts in a cell add to one straight line."""
+    start, left = 0.0, aggregate[cell]
+    area, moment = -(left + aggregate[cell + 1]) / 2, -(left + 2 * aggregate[cell + 1]) / 6
+    while start < 1:
+        end, right = _next_vertex(curves, heights, cell, start)
+        piece = (end - start) * (left + right) / 2
+        area += piece
+        moment += piece * start + (end - start) ** 2 * (left + 2 * right) / 6
+        start, left = end, right
+    return area, moment
 
 
 @_inner
 def _polyline_centroid(table: MamdaniTable, output: int, heights: Floats, aggregate: Floats) -> float:
     """scikit-fuzzy's centroid: of the straight lines through the grid points and the ends of the cuts."""
-    area = moment = 0.0
-    for cell in range(table.points - 1):
-        start, left = 0.0, aggregate[cell]
-        while start < 1:
-            end, right = _next_vertex(table.curves, heights, cell, start)
-            piece = (end - start) * (left + right) / 2
-            area += piece
-            moment += piece * (cell + start) + (end - start) ** 2 * (left + 2 * right) / 6
-            start, left = end, right
-    low, high = table.grids[output, 0], table.grids[output, table.points - 1]
-    return float(low + (high - low) * moment / area / (table.points - 1))
+    last, curves = table.points - 1, table.curves
+    low, high = table.grids[output, 0], table.grids[output, last]
+    step = (high - low) / last
+    area, moment = _area_and_moment(table.grids, output, aggregate)
+    # Plain sums are exact for straight lines, but for the half cell that they add beyond each end.
+    area -= (aggregate[0] + aggregate[last]) / 2
+    moment -= (aggregate[0] * (low - step / 3) + aggregate[last] * (high + step / 3)) / 2
+    for curve in range(len(heights)):
+        first, end = _support(table, curve)
+        for cell in range(max(first - 1, 0), min(end, last) if heights[curve] > 0 else 0):
+            if _is_cut_in(curves, heights, curve, cell):
+                earlier = 0
+                while not _is_cut_in(curves, heights, earlier, cell):
+                    earlier += 1
+                if earlier == curve:  # A cell is mended once, however many curves are cut in it.
+                    extra_area, extra_moment = _cell_surplus(curves, heights, aggregate, cell)
+                    area += extra_area
+                    moment += extra_area * table.grids[output, cell] + extra_moment * step
+    return float(moment / area)
 
 
 @_inner
@@ -254,7 +307,8 @@ def _of_maxima(method: int, grid: Floats, aggregate: Floats) -> float:
 def _defuzzify(table: MamdaniTable, output: int, heights: Floats, aggregate: Floats) -> float:
     """The crisp value of `aggregate`, or NaN if it is empty."""
     if table.defuzzifier == CENTROID:
-        return _centroid(table.grids, output, aggregate)
+        area, moment = _area_and_moment(table.grids, output, aggregate)
+        return moment / area
     if table.defuzzifier == POLYLINE_CENTROID:
         return _polyline_centroid(table, output, heights, aggregate)
     if table.defuzzifier == BISECTOR:

@@ -53,7 +53,7 @@ class Partition:
         margins = np.arange(count) * _SPACING / max(count, 1)
         apart = np.maximum.accumulate(np.sort(places) - margins, axis=1) + margins
         places = np.minimum(apart, 1 - margins[::-1])
-        return low * (1 - places) + high * places
+        return np.asarray(low * (1 - places) + high * places)
 
     def _cover(self, centres: Floats, stretch: Floats) -> None:
         """Widen terms, in place, until they reach their neighbours and the ends of the range."""

@@ -58,6 +58,7 @@ def draw_rule_viewer(
         for axes, variable in zip(row, variables, strict=True):
             axes.set(xlim=(variable.low, variable.high), ylim=(0, 1.1), yticks=[])
             axes.tick_params(labelsize=8, labelbottom=False)
+            axes.locator_params("x", nbins=3)
             axes.grid(False)
     for row, index in zip(panels, rules, strict=False):
         rule = system.rules[index]
@@ -77,15 +78,7 @@ def draw_rule_viewer(
             axes.axvline(steps.row[column], color=RED, linewidth=1.2)
         _label_column(panels[-2, place], variables[place], steps.row[column])
     _draw_aggregate(panels[-1, -1], system, steps, output)
-    # A Sugeno function may leave the output's range.
-    limits = [
-        limit
-        for axes in panels[:, -1]
-        for limit in (*axes.get_xlim(), *axes.dataLim.intervalx)
-        if np.isfinite(limit)
-    ]
-    for axes in panels[:, -1]:
-        axes.set_xlim(min(limits), max(limits))
+    _share_limits(panels[:, -1])
 
 
 def draw_surface(axes: Any, variables: Sequence[Variable], heights: Floats) -> None:
@@ -97,6 +90,10 @@ def draw_surface(axes: Any, variables: Sequence[Variable], heights: Floats) -> N
         axes.plot_surface(*np.meshgrid(*grids, indexing="ij"), heights, cmap="viridis", rstride=1, cstride=1)
         axes.view_init(elev=28, azim=-125)
         axes.set_box_aspect(None, zoom=0.92)
+        axes.locator_params(nbins=5)
+        axes.xaxis.labelpad = axes.yaxis.labelpad = axes.zaxis.labelpad = 10
+        axes.zaxis.set_rotate_label(False)
+        axes.zaxis.label.set_rotation(90)
     axes.set(**{f"{axis}label": shorten(v.name, 30) for axis, v in zip("xyz", variables, strict=False)})
 
 
@@ -148,6 +145,19 @@ def _draw_aggregate(axes: Axes, system: System, steps: Explanation, output: int)
     axes.axvline(steps.outputs[output], color=RED, linewidth=2.5)
     _title(axes, f"all rules, and their {DEFUZZIFIER_WORDS[system.defuzzifier]}")
     _label_column(axes, system.outputs[output], steps.outputs[output])
+
+
+def _share_limits(column: Sequence[Axes]) -> None:
+    """Give the panels of an output one scale, wide enough for a Sugeno function that leaves the range."""
+    limits = [
+        limit
+        for axes in column
+        for limit in (*axes.get_xlim(), *axes.dataLim.intervalx)
+        if np.isfinite(limit)
+    ]
+    margin = 0.02 * np.ptp(limits)
+    for axes in column:
+        axes.set_xlim(min(limits) - margin, max(limits) + margin)
 
 
 def _title(axes: Axes, words: str) -> None:

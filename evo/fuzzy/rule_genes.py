@@ -61,7 +61,7 @@ class RuleGenes:
     def wiring(self, genes: Floats) -> Wiring:
         """The rules of one genome."""
         weights, lines, split = self._weights.copy(), self._lines.copy(), len(genes) - len(self._rules)
-        weights[self._free] = genes[:split]
+        weights[self._free] = genes[:split].round(3)  # People read these in sentences.
         if not len(self._rules):
             return Wiring(weights, lines, 0)
         lines[self._rules, self._places] = self._options[self._offsets + np.rint(genes[split:]).astype(int)]

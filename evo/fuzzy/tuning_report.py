@@ -10,7 +10,7 @@ import numpy as np
 from evo.fuzzy import plots
 from evo.fuzzy.datasets import Examples, Sample
 from evo.fuzzy.fis_format import format_fis, parse_fis
-from evo.fuzzy.inference_report import counted, surface_chart, terms_chart
+from evo.fuzzy.inference_report import counted, terms_chart
 from evo.fuzzy.shapes import Floats
 from evo.fuzzy.system import System
 from evo.fuzzy.variables import Variable
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from evo.search.result import Result
 
 _MOST_PLOTTED_ROWS = 3000
+_CAVEAT = (
+    "The errors hold for rows like the table's. On unseen combinations of inputs they can be far larger."
+)
 
 
 def record_tuning(examples: Examples, start: System, tuned: System, result: Result) -> Outcome:
@@ -49,9 +52,7 @@ def record_tuning(examples: Examples, start: System, tuned: System, result: Resu
     }
     step = -(-len(linear) // _MOST_PLOTTED_ROWS)
     predictions = np.array([test.targets, after.outputs[:, 0], linear])[:, ::step]
-    return Outcome(
-        numbers, {"predictions": predictions, "median_row": np.median(train.rows, axis=0)}, result.history
-    )
+    return Outcome(numbers, {"predictions": predictions}, result.history)
 
 
 def report_tuning(outcomes: Outcomes) -> Report:
@@ -83,11 +84,10 @@ def report_tuning(outcomes: Outcomes) -> Report:
         charts=[
             *_error_charts(errors, kept, outcomes),
             *terms_chart(_cover_title(sets[0]), *sets),
-            *surface_chart(tuned, kept.arrays["median_row"], 0),
         ],
         tables=[_rule_table(tuned)],
         files={"tuned.fis": numbers["tuned_fis"]},
-        notes=[_method_note(tuned), *numbers["notes"]],
+        notes=[_method_note(tuned), _CAVEAT, *numbers["notes"]],
     )
 
 
@@ -187,7 +187,7 @@ def _rule_table(system: System) -> Table:
 def _formula(system: System, *parameters: float) -> str:
     *slopes, constant = parameters
     parts = [
-        f"{'−' if slope < 0 else '+'} {abs(slope):.4g} {v.name}"
+        f"{'-' if slope < 0 else '+'} {abs(slope):.4g} {v.name}"
         for slope, v in zip(slopes, system.inputs, strict=False)
     ]
     return " ".join([f"{constant:.4g}", *parts])

@@ -116,6 +116,15 @@ def test_strengths_equal_plain_ones(rules, both, either):
     np.testing.assert_allclose(system.strengths(rows), plain_strengths(system, rows), atol=1e-14)
 
 
+def test_a_large_grid_of_rules_interpolates_a_plane():
+    terms = [fuzzy.triangle(f"t{k}", k - 1, k, k + 1) for k in range(70)]
+    heights = Variable("z", 0, 207, [fuzzy.constant(f"c{k}", k) for k in range(208)])
+    rules = [Rule([Clause(0, i), Clause(1, j)], [Clause(0, i + 2 * j)]) for i, j in np.ndindex(70, 70)]
+    system = fuzzy.sugeno([Variable(name, 0, 69, terms) for name in "xy"], [heights], rules)
+    rows = np.random.default_rng(0).uniform(0, 69, (5000, 2))
+    np.testing.assert_allclose(system.evaluate(rows)[:, 0], rows @ [1, 2])
+
+
 def test_sugeno_inference_by_hand():
     x = Variable("x", 0, 4, [fuzzy.triangle("low", 0, 0, 4), fuzzy.triangle("high", 0, 4, 4)])
     y = Variable("y", 0, 20, [fuzzy.constant("flat", 10), fuzzy.linear("steep", [3], 1)])
