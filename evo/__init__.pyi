@@ -3,6 +3,7 @@ from . import ipd as ipd
 from . import learning as learning
 from . import operators as operators
 from . import plotting as plotting
+from . import problems as problems
 from . import tables as tables
 from . import tsp as tsp
 from .errors import InputError as InputError

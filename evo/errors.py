@@ -39,7 +39,7 @@ def refuse_unknown(given: Iterable[str], known: Collection[str], kind: str = "pa
 
 def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:
     """`value` as an int, if it is a whole number from `least` to `most`."""
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+    if type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool)):
         count = int(value)
         if least <= count and (most is None or count <= most):
             return count
@@ -51,7 +51,7 @@ def check_number(
     name: str, value: object, least: float = -math.inf, most: float = math.inf, *, positive: bool = False
 ) -> float:
     """`value` as a float, if it is a finite number from `least` to `most`, and above zero if `positive`."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+    if type(value) is float or (isinstance(value, numbers.Real) and not isinstance(value, bool)):
         number = float(value)
         if math.isfinite(number) and least <= number <= most and (number > 0 or not positive):
             return number

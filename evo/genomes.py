@@ -6,6 +6,7 @@ see decoded ones.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -58,7 +59,7 @@ class Space(ABC):
         return rows
 
     def _refuse(self, genomes: Genomes, faulty: NDArray[np.bool_], fault: str) -> None:
-        if faulty.any():
+        if np.count_nonzero(faulty):
             raise InputError(f"the genome {show_genome(genomes[faulty.any(axis=1).argmax()])} {fault}")
 
     def __repr__(self) -> str:
@@ -152,6 +153,10 @@ class Box(Space):
         self.whole = np.zeros(self.length, dtype=np.bool_)
         self.unordered = np.zeros(self.length, dtype=np.bool_)
 
+    @cached_property
+    def has_whole_genes(self) -> bool:
+        return bool(self.whole.any())
+
     def sample(self, count: int, rng: Generator) -> Genomes:
         return self.draw(np.broadcast_to(np.arange(self.length), (count, self.length)), rng)
 
@@ -167,7 +172,7 @@ class Box(Space):
         np.minimum(genomes, self.high, out=genomes, casting="unsafe")
         if genomes.dtype.kind == "f":
             self._refuse(genomes, np.isnan(genomes), "has a gene that is not a number")
-            if self.whole.any():
+            if self.has_whole_genes:
                 np.rint(genomes, out=genomes, where=self.whole)
 
     def __repr__(self) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evo.intervals import mean_interval
+from evo.records import Chart, Outcomes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,3 +63,18 @@ def draw_runs(
 def draw_reference(axes: Axes, y: float, label: str, *, colour: str = GREY, style: str = "--") -> None:
     """Draw a level line to judge the curves by. Its label goes to the legend."""
     axes.axhline(y, color=colour, linestyle=style, linewidth=1.2, label=label)
+
+
+def history_chart(
+    outcomes: Outcomes, column: str, title: str, label: str, levels: Mapping[str, float] | None = None
+) -> Chart:
+    """A chart of one history `column` by generation, with the axis `label` and named reference `levels`."""
+
+    def draw(axes: Axes) -> None:
+        curves = outcomes.curves(column)
+        draw_runs(axes, np.arange(curves.shape[1]) + 1, curves)
+        for name, level in (levels or {}).items():
+            draw_reference(axes, level, name)
+        axes.set(xlabel="generation", ylabel=label)
+
+    return Chart(column, title, draw)

@@ -21,8 +21,8 @@ from evo.ipd.tournament_settings import TournamentParameters
 
 @dataclass(frozen=True)
 class Parameters(TournamentParameters):
-    repetitions: int = 5
-    """The repetitions of the tournament behind each run's scores."""
+    repetitions: int | None = None
+    """The tournaments behind each run's scores; by default from 5 for 63 players to 200 for a few."""
     generations: int = 1000
     """How long both populations are followed. A Moran generation is one birth for each individual."""
     population: int = 200
@@ -34,7 +34,6 @@ class Parameters(TournamentParameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_count("repetitions", self.repetitions)
         check_count("generations", self.generations)
         check_count("population", self.population, least=2)
         check_chance("mutation", self.mutation)
@@ -46,7 +45,11 @@ MEASURE = evo.Measure("final_mean_score", curve="mean_score")
 
 
 def replicate(parameters: Parameters, rng: Generator) -> evo.Outcome:
-    scores = parameters.tournament.play(parameters.repetitions, rng).matrix
+    tournament, repetitions = parameters.tournament, parameters.repetitions
+    if repetitions is None:
+        # The generations magnify any error in the scores, so a small field spends its time on precision.
+        repetitions = min(max(5, 20_000 // len(tournament.names) ** 2), 200)
+    scores = tournament.play(repetitions, rng).matrix
     shares = evo.ipd.ecology(scores, parameters.generations)
     # Numbers are as equal as the population allows, and lots decide who gets the remainder.
     each, remainder = divmod(parameters.population, len(scores))

@@ -17,7 +17,7 @@ from numpy.random import Generator
 import evo
 from evo.learning import Settings
 
-RUNS = 10
+RUNS = 5
 MEASURE = evo.Measure("rmse", maximize=False)
 
 GENERATED = (

@@ -69,10 +69,11 @@ def read_examples(
     table = read_table(path)
     notes = list(table.notes)
     target = _target(table, system) if target is None else table.column(target)
+    trains = _split(len(table), train_rows, notes)
     if system is not None:
         features = _features_of(system, table, features, notes)
     elif not features:
-        features = _informative_columns(table, target, notes)
+        features = _informative_columns(table, target, trains, notes)
     *features, target = _distinct_columns(table, [*features, target])
     values = table.matrix([*features, target], allow_empty=True)
     complete = ~np.isnan(values).any(axis=1)
@@ -81,7 +82,6 @@ def read_examples(
         notes.append(
             f"Rows with an empty cell are left out: {(~complete).sum():,}, the first on line {first:,}."
         )
-    trains = _split(len(values), train_rows, notes)
     train, test = values[trains & complete], values[~trains & complete]
     if len(train) < LEAST_ROWS or not len(test):
         raise InputError(
@@ -130,11 +130,13 @@ def _features_of(
     return matched
 
 
-def _informative_columns(table: DataTable, target: str, notes: list[str]) -> list[str]:
-    """The numeric columns but `target`, without constants and, if others remain, without row counters."""
+def _informative_columns(
+    table: DataTable, target: str, trains: NDArray[np.bool_], notes: list[str]
+) -> list[str]:
+    """The numeric columns but `target` that vary in training; without row counters, if others remain."""
     others = [name for name in table.names if name != target]
     numeric = {name: table.numbers(name, allow_empty=True) for name in others if table.is_numeric(name)}
-    varied = [name for name, values in numeric.items() if np.nanmin(values) < np.nanmax(values)]
+    varied = [name for name, values in numeric.items() if _varies(values[trains])]
     features = [name for name in varied if not np.all(np.diff(numeric[name]) == 1)] or varied
     if not features:
         raise InputError(f"the table has no column of varying numbers from which to predict {target!r}")
@@ -143,6 +145,10 @@ def _informative_columns(table: DataTable, target: str, notes: list[str]) -> lis
             f"Left out as text, constants or row counters: {', '.join(unused)}. --features overrides this."
         )
     return features
+
+
+def _varies(values: Floats) -> bool:
+    return len(np.unique(values[~np.isnan(values)])) > 1
 
 
 def _split(count: int, train_rows: int | None, notes: list[str]) -> NDArray[np.bool_]:

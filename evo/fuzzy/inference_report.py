@@ -35,7 +35,7 @@ def choose_row(system: System, given: Sequence[float] | None, cases: Cases | Non
     if given is not None:
         if len(given) != len(system.inputs):
             names = ", ".join(variable.name for variable in system.inputs)
-            raise InputError(f"--at needs a value for each of {names}, not {len(given)} values")
+            raise InputError(f"--at needs a value for each of {names}, not {counted(len(given), 'value')}")
         return np.array([check_number("each value of --at", value) for value in given])
     if cases is not None:
         head = cases.rows[:1000]

@@ -1,4 +1,6 @@
-"""The terms of a variable as genes. Whatever the genes, the terms are in order and cover the range."""
+"""The terms of a variable as genes. Whatever the genes, the terms stay in order and keep their cover."""
+
+from itertools import pairwise
 
 import numpy as np
 
@@ -6,7 +8,7 @@ from evo.fuzzy.shapes import SHAPES, Floats
 from evo.fuzzy.variables import Term, Variable
 
 LEAST_COVER = 0.05
-"""Every value in the range belongs to some term at least to this degree."""
+"""A value is covered if it belongs to some term at least to this degree."""
 
 _MOST_DOUBLINGS = 2.0
 # Neighbouring centres stay apart by this share of an even spacing.
@@ -17,7 +19,8 @@ class Partition:
     """Each term moves its centre and stretches about it: each side on its own if its shape allows.
 
     Centres are dealt out in the terms' first order, and neighbours that would leave a gap are widened.
-    A lone term, such as a "high" that rules also negate, is not made to cover anything.
+    A gap that was there at the start may be meant, as between "rancid" and "delicious", so it may stay but
+    not grow in proportion. A lone term, such as a "high" that rules also negate, need cover nothing.
     """
 
     def __init__(self, variable: Variable) -> None:
@@ -57,18 +60,23 @@ class Partition:
 
     def _cover(self, centres: Floats, stretch: Floats) -> None:
         """Widen terms, in place, until they reach their neighbours and the ends of the range."""
-        first, last = self.order[0], self.order[-1]
-        for term, side, end in ((first, 0, self.variable.low), (last, 1, self.variable.high)):
-            if self._reach[term, side] == 0:  # A vertical edge covers the end only from the end itself.
-                centres[:, term] = end
-            self._widen(stretch, np.abs(centres[:, term] - end), [term], [side])
-        for left, right in zip(self.order[:-1], self.order[1:], strict=True):
-            self._widen(stretch, centres[:, right] - centres[:, left], [left, right], [1, 0])
+        old, low, high = self._centres, self.variable.low, self.variable.high
+        for term, side, end in ((self.order[0], 0, low), (self.order[-1], 1, high)):
+            if self._reach[term, side] == 0:  # A vertical edge cannot widen, so it may not draw back.
+                centres[:, term] = np.clip(centres[:, term], *sorted([end, old[term]]))
+            self._widen(stretch, [term], [side], abs(old[term] - end), np.abs(centres[:, term] - end))
+        for left, right in pairwise(self.order):
+            gaps = centres[:, right] - centres[:, left]
+            self._widen(stretch, [left, right], [1, 0], old[right] - old[left], gaps)
 
-    def _widen(self, stretch: Floats, gap: Floats, terms: list[int], sides: list[int]) -> None:
+    def _widen(
+        self, stretch: Floats, terms: list[int], sides: list[int], old_gap: float, gaps: Floats
+    ) -> None:
+        """Have those `sides` of `terms` span `gaps` whole, or the share that they spanned of `old_gap`."""
         genes, reach = self._stretch_genes[terms, sides], self._reach[terms, sides]
         if reach.any():
-            stretch[:, genes] *= np.maximum(1, gap / (stretch[:, genes] * reach).sum(axis=1))[:, None]
+            needed = gaps * reach.sum() / max(reach.sum(), old_gap)
+            stretch[:, genes] *= np.maximum(1, needed / (stretch[:, genes] * reach).sum(axis=1))[:, None]
 
 
 def _centre(term: Term, variable: Variable) -> float:

@@ -168,4 +168,4 @@ def _title(axes: Axes, words: str) -> None:
 
 def _label_column(axes: Axes, variable: Variable, value: float) -> None:
     axes.tick_params(labelbottom=True)
-    axes.set_xlabel(f"{shorten(variable.name, 16)} = {value:.4g}", fontsize=9)
+    axes.set_xlabel(shorten(variable.name, 16) + ("" if np.isnan(value) else f" = {value:.4g}"), fontsize=9)

@@ -123,6 +123,8 @@ def _findings(errors: dict[str, float], kept: Outcome, tuned: System, runs: int)
         findings.append(
             f"That run did best in training; its own held-out RMSE is {numbers['test_rmse']:.3g}."
         )
+    if (outside := numbers["test_rows_out_of_range"]) > 0.05 * numbers["test_rows"]:
+        findings.append(f"It has to extrapolate on {outside:,} held-out rows, which lie outside its ranges.")
     if unfired := numbers["test_rows_with_no_rule"]:
         findings.append(
             f"No rule fires on {counted(unfired, 'held-out row')}; the middle of the range stands in."
@@ -132,9 +134,9 @@ def _findings(errors: dict[str, float], kept: Outcome, tuned: System, runs: int)
 
 def _cover_title(variables: list[Variable]) -> str:
     covers = [np.max([t.degree(v.grid(1001)) for t in v.terms], axis=0) for v in variables if v.terms]
-    return (
-        f"After tuning, every value belongs to a term to a degree of {np.min(covers, initial=1):.2g} or more"
-    )
+    if (least := np.min(covers, initial=1)) < 0.01:
+        return f"The tuned terms cover {np.mean(np.greater(covers, 0.01)):.0%} of their ranges"
+    return f"After tuning, every value belongs to a term to a degree of {least:.2g} or more"
 
 
 def _error_charts(errors: dict[str, float], kept: Outcome, outcomes: Outcomes) -> list[Chart]:

@@ -95,7 +95,7 @@ class Shares:
         """The mean shares, a row a generation; of a long study, a thousand evenly spaced."""
         shown = self._shown_generations()
         columns = {f"share of {name}": self.mean[shown, index] for index, name in enumerate(self.names)}
-        return Table(name, title, {"generation": shown} | columns, shown=5)
+        return Table(name, title, {"generation": shown} | columns, shown=0)
 
     def draw_stack(self, axes: Axes, run: int | None = None) -> None:
         """Stack the mean shares, or those of one `run`, with the featured strategies at the bottom."""
@@ -187,10 +187,10 @@ class Invasions:
 
     def finding(self) -> str:
         """What the chances say, in a sentence."""
-        named = f" ({', '.join(self.resistant)})" if 0 < len(self.resistant) <= 5 else ""
+        named = f": {', '.join(self.resistant)}" if 0 < len(self.resistant) <= 5 else ""
         return (
-            f"{self._title()}{named}: against those, no lone mutant's chance of taking over is above a "
-            f"neutral one's, 1/{self.population:,}."
+            f"{self._title()}{named}. To resist is to give no lone mutant a better chance of taking over "
+            f"than a neutral one's, 1/{self.population:,}."
         )
 
     def summary(self) -> dict[str, Any]:

@@ -54,11 +54,13 @@ class TournamentReport(Standings):
         ]
         if self.rank_correlation is not None:
             mover = self._movers()[0]
-            findings.append(
-                f"The rank correlation with 1980 is {self.rank_correlation:.2f}. The furthest from its place "
-                f"then is {self.names[mover]}: {ordinal(self.ranks_1980[mover])} in 1980, "
-                f"{ordinal(self.places[mover])} here."
+            moved = (
+                f" The furthest from its old place is {self.names[mover]}: {ordinal(self.ranks_1980[mover])} "
+                f"in 1980, {ordinal(self.places[mover])} of {len(self.names)} here."
             )
+            unchanged = np.isclose(self.rank_correlation, 1, rtol=1e-9)
+            agreement = f"The rank correlation with 1980 is {self.rank_correlation:.2f}."
+            findings.append(agreement if unchanged else agreement + moved)
         return findings
 
     def charts(self) -> list[Chart]:
@@ -101,7 +103,7 @@ class TournamentReport(Standings):
         }
         return [
             Table("ranking", "The ranking", ranking),
-            Table("payoffs", "Every pairing", pairings, shown=10),
+            Table("payoffs", "Every pairing", pairings, shown=0),
         ]
 
     def _headline(self) -> str:

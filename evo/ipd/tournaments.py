@@ -26,7 +26,8 @@ _GAMES_AT_ONCE = 100_000
 class Tournament:
     """Everyone plays everyone, and itself, a game of each length in `rounds`: by default, the five of 1980.
 
-    With `end_chance` in place of `rounds`, a pair plays one game, which ends with that chance each round.
+    With `end_chance` in place of `rounds`, each repetition draws five lengths for games that end with that
+    chance each round. As in 1980 all pairs play the same five, so that nobody wins by drawing long games.
     A name that is entered again gets a number, as in "champion (2)".
     """
 
@@ -83,13 +84,14 @@ class Tournament:
         """Play `pairs` (players × players) into each repetition of `games`."""
         rows, columns = np.nonzero(np.triu(pairs))
         meetings, rules = len(games) * len(rows), self._rules[0]
+        lengths = [game.lengths(len(games), rng) for game in self._rules]
         for start in range(0, meetings, _GAMES_AT_ONCE):
             repetition, pair = np.divmod(np.arange(start, min(start + _GAMES_AT_ONCE, meetings)), len(rows))
             first, second = rows[pair], columns[pair]
             outcomes = np.zeros((len(pair), 4), np.int64)
-            for game in self._rules:
-                lengths = game.lengths(len(pair), rng)
-                outcomes += play_games(self._roster, self._roster, first, second, lengths, rules.noise, rng)
+            for length in lengths:
+                rounds = length[repetition]
+                outcomes += play_games(self._roster, self._roster, first, second, rounds, rules.noise, rng)
             outcomes_a_game = outcomes / len(self._rules)
             ours, theirs = rules.points(outcomes_a_game), rules.points(outcomes_a_game[:, SWAPPED])
             games[repetition, second, first] = theirs
@@ -104,7 +106,7 @@ def _rules(
     if end_chance is not None:
         if rounds is not None:
             raise InputError("give rounds or end_chance, not both: each sets the length of a game")
-        return [Rules(noise=noise, payoffs=payoffs, end_chance=end_chance)]
+        return [Rules(noise=noise, payoffs=payoffs, end_chance=end_chance)] * len(LENGTHS_1980)
     given = LENGTHS_1980 if rounds is None else rounds
     lengths = list(given) if isinstance(given, Iterable) else [given]
     if not lengths:

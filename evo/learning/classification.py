@@ -83,10 +83,10 @@ def _score_findings(results: Results, right: NDArray[np.float64], best: int) -> 
     findings = [f"{names[best]} gets {accuracy[best]:.1%} of held-out rows right. {against}"]
     others = [f"{name} {accuracy[index]:.1%}" for index, name in enumerate(results.models) if index != best]
     if others:
-        findings.append(f"The other models, also averaged over {results.seeds}: {listed(others)}.")
+        findings.append(f"The others, over the same {results.seeds}: {listed(others)}.")
     low, high = _wilson_interval(accuracy[best], rows)
     findings.append(
-        f"With {counted(rows, 'row')} to judge by, {names[best]} may truly score {low:.0%} to {high:.0%}."
+        f"With {counted(rows, 'row')} to judge by, {names[best]} may truly score {low:.1%} to {high:.1%}."
     )
     return findings
 
@@ -183,8 +183,8 @@ def _regions_chart(results: Results) -> Chart:
     caption = "Each model was trained on all rows. A region is paler where the seeds disagree."
     if len(facts["columns"]) > 2:
         caption += (
-            " Shown are the two columns that best part the classes. The regions hold the others at their"
-            " medians, so a point may lie in the wrong region and yet get the right class."
+            " Shown are the two columns that best part the classes. In the regions the others follow"
+            " their linear trend in these two, so a point may lie in a wrong region and yet be classed rightly."
         )
     panels, size = panel_grid(len(winners))
     return Chart(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -26,6 +27,8 @@ from evo.learning.networks import Network
 _LARGEST_WEIGHT = 20.0
 _FIRST_SPREAD = 0.5
 _FIRST_STEP, _LAST_STEP = 0.3, 0.03
+
+_BATCH_ROWS = 1000
 
 
 @evo.crossover
@@ -68,20 +71,30 @@ class _EvolvedNetwork(NetworkEstimator):
         self.network_ = Network([X.shape[1], *np.ravel(self.hidden), targets.shape[1]], self.activation)
         self.input_scaler_ = StandardScaler().fit(X)
         self.output_scaler_ = StandardScaler(with_mean=not classify, with_std=not classify).fit(targets)
-        losses = self.network_.loss_function(
-            self.input_scaler_.transform(X), self.output_scaler_.transform(targets), classify=classify
-        )
+        inputs, wanted = self.input_scaler_.transform(X), self.output_scaler_.transform(targets)
+        rng = generator_for(self.random_state)
+        losses = [
+            self.network_.loss_function(inputs[batch], wanted[batch], classify=classify)
+            for batch in np.array_split(rng.permutation(len(X)), max(1, len(X) // _BATCH_ROWS))
+        ]
         decay = check_number("weight_decay", self.weight_decay, least=0) / len(X)
-        result = self._evolve(lambda genomes: losses(genomes) + decay * np.vecdot(genomes, genomes))
+
+        @evo.vectorized
+        def loss(genomes: Floats, rng: Generator | None = None) -> Floats:
+            batch = rng.integers(len(losses)) if rng else 0
+            return np.asarray(losses[batch](genomes) + decay * np.vecdot(genomes, genomes))
+
+        # On a large table each generation is ranked on one batch of rows, so its cost does not grow.
+        result = self._evolve(evo.noisy(loss) if len(losses) > 1 else loss, rng)
         self.weights_, self.history_ = result.best, result.history
 
-    def _evolve(self, loss: Callable[[Floats], Floats]) -> evo.Result:
-        rng, length = generator_for(self.random_state), self.network_.length
+    def _evolve(self, loss: Callable[..., Any], rng: Generator) -> evo.Result:
+        length = self.network_.length
         population = check_count("population", self.population, least=2)
         generations = check_count("generations", self.generations)
         check_memory("the population of networks", 50 * population * length)
         space = evo.Reals(-_LARGEST_WEIGHT, _LARGEST_WEIGHT, length)
-        toolbox = evo.make_toolbox(space, minimize=evo.vectorized(loss))
+        toolbox = evo.make_toolbox(space, minimize=loss)
         toolbox.register("select", evo.operators.truncation, share=0.2)
         toolbox.register("mate", average)
         toolbox.register("mutate", jitter, generations=generations)

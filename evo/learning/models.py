@@ -17,6 +17,7 @@ from evo.learning.dataset import Dataset, Rows
 from evo.learning.estimators import Floats
 from evo.learning.settings import Scaling, Settings
 from evo.randomness import draw_seed
+from evo.threads import thread_count
 
 # Selection measures every pair of rows for every subset, and this many rows tell subsets apart.
 MOST_SELECTION_ROWS = 500
@@ -34,6 +35,13 @@ def neighbour_count(data: Dataset, settings: Settings) -> int:
     return settings.neighbours or min(1 + 2 * (len(data.y) // 30), 5)
 
 
+def mlp_activation(settings: Settings) -> str:
+    """scikit-learn's name for the activation of mlp. It has no ramp, and cannot train a step."""
+    return {"linear": "identity", "logistic": "logistic", "tanh": "tanh"}.get(
+        settings.activation or "", "relu"
+    )
+
+
 def make_model(name: str, data: Dataset, settings: Settings, rows: int, seed: int) -> Any:
     """An unfitted estimator for `rows` training rows."""
     classify = bool(data.classes)
@@ -41,7 +49,8 @@ def make_model(name: str, data: Dataset, settings: Settings, rows: int, seed: in
         case "knn":
             # scikit-learn builds a k-d tree for up to 15 columns, beyond which a tree saves nothing.
             knn = KNeighborsClassifier if classify else KNeighborsRegressor
-            return knn(min(neighbour_count(data, settings), rows))
+            threads = thread_count() if rows > 5000 else None
+            return knn(min(neighbour_count(data, settings), rows), n_jobs=threads)
         case "perceptron" if classify:
             return Perceptron(random_state=seed)
         case "perceptron":
@@ -50,6 +59,7 @@ def make_model(name: str, data: Dataset, settings: Settings, rows: int, seed: in
         case "mlp":
             return (MLPClassifier if classify else MLPRegressor)(
                 hidden_layer_sizes=settings.hidden or (15 if classify else 10),
+                activation=mlp_activation(settings),
                 solver="lbfgs",
                 alpha=settings.weight_decay,
                 random_state=seed,
@@ -59,8 +69,8 @@ def make_model(name: str, data: Dataset, settings: Settings, rows: int, seed: in
             return rbf(settings.centres, random_state=seed)
         case "evolved":
             return (learning.EvolvedClassifier if classify else learning.EvolvedRegressor)(
-                settings.hidden or 6,
-                activation=settings.activation,
+                settings.hidden or min(max(6, 2 * len(data.classes)), 30),
+                activation=settings.activation or "tanh",
                 generations=settings.generations,
                 random_state=seed,
             )

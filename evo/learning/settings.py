@@ -34,13 +34,13 @@ class Settings:
     neighbours: int | None = None
     """The k of knn; by default 1 below 30 rows, 3 below 60, and 5 from there."""
     hidden: int | None = None
-    """Hidden units; by default, mlp has 15 to classify and 10 to regress, and evolved has 6."""
+    """Hidden units; by default, mlp has 15 to classify and 10 to regress, and evolved 6, or 2 a class."""
     weight_decay: float = 1e-4
     """The penalty on the squared weights of mlp."""
     centres: int | None = None
     """The centres of rbf; by default, twice the square root of the rows."""
-    activation: Activation = "tanh"
-    """The hidden units of evolved."""
+    activation: Activation | None = None
+    """The hidden units of evolved (tanh by default) and, but for ramp and step, of mlp (ReLU by default)."""
     generations: int = 200
     """The generations of evolved."""
 
@@ -50,7 +50,8 @@ class Settings:
         for model in self.model:
             _check_choice("model", model, Model)
         _check_choice("scaling", self.scaling, Scaling)
-        _check_choice("activation", self.activation, Activation)
+        if self.activation is not None:
+            _check_choice("activation", self.activation, Activation)
         for name, least, most in (
             ("folds", 2, 1000),
             ("neighbours", 1, 1000),

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from evo.learning.dataset import Dataset, Rows
 from evo.learning.estimators import Floats
 from evo.learning.folds import Fold, rolling_folds, shuffled_folds
-from evo.learning.models import MOST_SELECTION_ROWS, Learners, Scaler, neighbour_count, trivial_baseline
+from evo.learning.models import (
+    MOST_SELECTION_ROWS,
+    Learners,
+    Scaler,
+    mlp_activation,
+    neighbour_count,
+    trivial_baseline,
+)
 from evo.learning.settings import Settings
 from evo.learning.wording import counted, listed
 from evo.records import Outcome
@@ -119,8 +126,12 @@ def _view(data: Dataset) -> _View:
     seen = np.vstack([X, filler.scale(data.new.X)])[:, columns]
     margins = np.where(np.ptp(seen, axis=0), 0.08 * np.ptp(seen, axis=0), 1)
     steps = np.linspace(seen.min(axis=0) - margins, seen.max(axis=0) + margins, _GRID_STEPS)
-    grid = np.tile(filler.medians, (_GRID_STEPS ** len(columns), 1))
-    grid[:, columns] = np.column_stack([axis.ravel() for axis in np.meshgrid(*steps.T)])
+    plane = np.column_stack([axis.ravel() for axis in np.meshgrid(*steps.T)])
+    # Held still, the other columns would lead the slice away from the data; they follow their linear trend.
+    centre = X.mean(axis=0)
+    slopes = np.linalg.lstsq(X[:, columns] - centre[columns], X - centre)[0]
+    grid = centre + (plane - centre[columns]) @ slopes
+    grid[:, columns] = plane
     return _View(columns, grid)
 
 
@@ -153,6 +164,8 @@ def _method(data: Dataset, settings: Settings, folds: int) -> list[str]:
     ]
     if "knn" in settings.model:
         notes.append(f"knn used {counted(neighbour_count(data, settings), 'neighbour')}.")
+    if "mlp" in settings.model:
+        notes.append(f"mlp has {mlp_activation(settings)} units, and was trained by L-BFGS.")
     if "rbf" in settings.model and data.time:
         notes.append("Away from its centres rbf falls back to a constant, so it cannot follow a trend.")
     if settings.select_features:

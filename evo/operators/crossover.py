@@ -1,5 +1,7 @@
 """Crossover: row i of `first` with row i of `second`, both (pairs × loci), changed in place."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -10,6 +12,8 @@ from evo.operators.base import Indices, crossover
 from evo.operators.loci import below, distinct, row_starts, scattered
 
 Mask = NDArray[np.bool_]
+
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
 @crossover(on=(Bits, Box))
@@ -122,10 +126,14 @@ def _both_ways(first: Genomes, second: Genomes, rng: Generator) -> tuple[Genomes
 
 def _beyond(cuts: Indices, length: int) -> Mask:
     """For each cut in a column, which of `length` loci lie beyond it."""
-    # Every such row is a window on one array that turns from False to True, so rows are copied, not compared.
-    step = np.arange(2 * length) >= length
-    windows: Mask = np.ndarray((length + 1, length), np.bool_, step, strides=(1, 1))
-    return windows[length - cuts[:, 0]]
+    beyond: Mask = _steps(length)[cuts[:, 0]]
+    return beyond
+
+
+@lru_cache(maxsize=8)
+def _steps(length: int) -> Mask:
+    """Row k is True from locus k on. All are windows on one array, and copying one beats comparing."""
+    return np.lib.stride_tricks.sliding_window_view(np.arange(2 * length) >= length, length)[::-1]
 
 
 def _tosses(shape: tuple[int, ...], chance: float, rng: Generator) -> Mask:
@@ -136,7 +144,7 @@ def _tosses(shape: tuple[int, ...], chance: float, rng: Generator) -> Mask:
 def _exchange(first: Genomes, second: Genomes, where: Mask) -> None:
     """Swap the marked genes. Doing it on their bit patterns has no branch for the processor to mispredict."""
     _check_pair(first, second)
-    one, other = first.view(f"u{first.itemsize}"), second.view(f"u{first.itemsize}")
+    one, other = first.view(_UNSIGNED[first.itemsize]), second.view(_UNSIGNED[first.itemsize])
     difference = one ^ other
     difference *= where.view(np.uint8)
     one ^= difference

@@ -1,5 +1,7 @@
 """Random places in a population's genomes, for crossover and mutation alike."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
@@ -9,10 +11,15 @@ from evo.operators.base import Indices
 
 
 def scattered(genomes: Genomes, rate: float | None, rng: Generator) -> Indices:
-    """Flat indices into `genomes`, each drawn with chance `rate`; by default, one a genome on average."""
+    """Flat indices into `genomes`, each among them with chance `rate`; by default, one a genome on average.
+
+    An index may come twice, so read the genes, change them, and `put` them back.
+    """
     rate = 1 / max(genomes.shape[1], 1) if rate is None else check_chance("rate", rate)
-    # Drawing the few chosen loci is far cheaper than tossing a coin for every one.
-    return rng.choice(genomes.size, rng.binomial(genomes.size, rate), replace=False, shuffle=False)
+    if rate > 0.25:
+        return (rng.random(genomes.size) < rate).nonzero()[0]
+    # A Poisson number of darts misses each locus with chance 1 - rate, for far less than a toss a locus.
+    return below(genomes.size, rng.poisson(-genomes.size * math.log1p(-rate)), rng)
 
 
 def below(limit: int, shape: int | tuple[int, ...], rng: Generator) -> Indices:
@@ -23,8 +30,9 @@ def below(limit: int, shape: int | tuple[int, ...], rng: Generator) -> Indices:
 def distinct(limit: int, each: int, count: int, rng: Generator) -> list[Indices]:
     """`count` ascending sets of `each` different numbers below `limit`, as `each` arrays of (count × 1)."""
     drawn: list[Indices] = []
-    for taken in range(each):
-        new = below(limit - taken, (count, 1), rng)
+    for new in (rng.random((each, count, 1)) * np.arange(limit, limit - each, -1.0)[:, None, None]).astype(
+        np.intp
+    ):
         for earlier in drawn:
             new += new >= earlier
         for place, earlier in enumerate(drawn):

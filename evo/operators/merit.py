@@ -23,10 +23,12 @@ def merit_of(signed: NDArray[np.float64], violation: NDArray[np.float64] | None 
     """
     if signed.shape[1] == 1:
         score = signed[:, 0]
-        if violation is None and np.abs(score).max(initial=0) <= _HUGE:
+        if violation is None and np.count_nonzero(np.abs(score) <= _HUGE) == len(score):
             return score
         failed = np.isnan(score)
     else:
+        if violation is None and np.count_nonzero(np.abs(signed) <= _HUGE) == signed.size:
+            return _front_then_crowding(signed)
         failed = np.isnan(signed.min(axis=1))
         sound = ~failed if violation is None else ~failed & (violation == 0)
         score = np.zeros(len(signed))

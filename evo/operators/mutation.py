@@ -94,7 +94,7 @@ def _move(genomes: Genomes, genes: Indices, steps: NDArray[np.float64], space: B
     """Add `steps` to the `genes` at those flat indices, within the bounds of `space`."""
     loci = genes % space.length
     values = genomes.take(genes) + steps
-    if space.whole.any():
+    if space.has_whole_genes:
         # A whole gene moves by at least 1, or short steps would round away. A category has no neighbours.
         stepped = genomes.take(genes) + np.copysign(np.ceil(np.abs(steps)), steps)
         values = np.where(space.whole[loci], stepped, values)

@@ -57,8 +57,10 @@ def rank(merit: Merit, count: int, rng: Generator, *, pressure: float = 2.0) -> 
 @selection
 def tournament(merit: Merit, count: int, rng: Generator, *, size: int = 3) -> Indices:
     """Take the best of `size` individuals drawn at random, with replacement."""
-    entrants = below(len(merit), (count, check_count("size", size, most=10_000)), rng)
-    return np.asarray(entrants[np.arange(count), merit[entrants].argmax(axis=1)])
+    size = check_count("size", size, most=10_000)
+    entrants = below(len(merit), (count, size), rng)
+    winners: Indices = entrants.take(merit.take(entrants).argmax(axis=1) + np.arange(0, entrants.size, size))
+    return winners
 
 
 @selection
@@ -73,7 +75,7 @@ def truncation(merit: Merit, count: int, rng: Generator, *, share: float = 0.5) 
 @selection
 def everyone(merit: Merit, count: int, rng: Generator) -> Indices:
     """Take each individual once, whatever its merit; the pressure must come from survival."""
-    return np.resize(rng.permutation(len(merit)), count)
+    return rng.permutation(len(merit)).take(np.arange(count), mode="wrap")
 
 
 def _even_pointers(count: int, rng: Generator) -> Merit:

@@ -1,5 +1,6 @@
 """Simulated annealing, with the toolbox's `mutate` as its neighbourhood."""
 
+import math
 import time
 from typing import Any
 
@@ -20,6 +21,7 @@ from evo.search.slots import Variation
 _CALIBRATION_MOVES = 200
 _START_ACCEPTANCE = 0.5
 _DEFAULT_MOVES = 50
+_DEFAULT_CHAINS = 32
 
 
 class Annealing(Driver):
@@ -118,7 +120,7 @@ class Annealing(Driver):
         if chains.violation is not None and neighbours.violation is not None:
             costs[neighbours.violation > chains.violation[rows]] = np.inf
             costs[neighbours.violation < chains.violation[rows]] = -np.inf
-        if self.evaluator.failures or np.isnan(costs).any():
+        if self.evaluator.failures or np.count_nonzero(np.isnan(costs)):
             costs[np.isnan(costs)] = 0  # From one infinite fitness to another.
             costs[np.isnan(after)] = np.inf
             costs[np.isnan(before)] = -np.inf
@@ -137,7 +139,7 @@ class Annealing(Driver):
             accepted, rows = neighbours.take(passed), rows[passed]
             chains.genomes[rows] = accepted.genomes
             chains.put(rows, accepted)
-            if costs[passed].any():
+            if np.count_nonzero(costs[passed]):
                 self._moved_at = self.generation + 1
 
     def _least_cost(self) -> int:
@@ -158,7 +160,7 @@ class Annealing(Driver):
 def anneal(
     toolbox: Toolbox,
     *,
-    chains: int = 16,
+    chains: int | None = None,
     steps: int = 100,
     moves: int | None = None,
     start_temperature: float | None = None,
@@ -168,12 +170,16 @@ def anneal(
 ) -> Result:
     """Anneal independent `chains` through `steps` temperatures, under the controls of `evolve`.
 
+    There are 32 chains, which share the cost of each call, or fewer if `max_evaluations` is small.
     Each chain tries `moves` mutations at each temperature: 50, or as many as `max_evaluations` allows.
     Temperatures that are not given are calibrated on a sample of moves from the starting points.
     `patience` stops the search after so many steps in which no chain's fitness changed.
     """
     own = "chains", "steps", "moves", "start_temperature", "final_temperature", "cooling"
     options = Controls.from_options(controls, *own)
+    if chains is None:
+        affordable = (options.max_evaluations or math.inf) / (_DEFAULT_MOVES * check_count("steps", steps))
+        chains = max(1, int(min(_DEFAULT_CHAINS, affordable)))
     return Annealing(
         toolbox, options, chains, steps, moves, start_temperature, final_temperature, cooling
     ).run()

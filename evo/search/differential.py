@@ -7,12 +7,14 @@ from deap.base import Toolbox
 
 from evo.errors import InputError, check_chance, check_count, check_number, refuse_unknown
 from evo.genomes import Box
-from evo.operators.loci import below, distinct
+from evo.operators.loci import below
 from evo.search.ask_tell import Brood, Search
 from evo.search.controls import Controls
 from evo.search.population import Population
 from evo.search.result import Result
 from evo.search.toolbox import weights_of
+
+_AHEAD = np.array([[1], [2], [3]])
 
 
 class DE(Search):
@@ -46,27 +48,30 @@ class DE(Search):
         members = np.arange(size)
         parents = self.population.take(members)
         genomes = parents.genomes
-        # Three others, all different, in random roles.
-        offsets = rng.permuted(np.hstack(distinct(size - 1, 3, size, rng)), axis=1)
-        base, plus, minus = genomes[(members + 1 + offsets.T) % size]
+        # The next three in a shuffled ring are three others, all different.
+        ring = rng.permutation(size)
+        base, plus, minus = genomes.take(ring.take(ring.argsort() + _AHEAD, mode="wrap"), axis=0)
         if self.base == "best":
             base = genomes[self.population.leader]
-        weight = self.weight or rng.uniform(0.4, 0.9, (size, 1))
-        rate = rng.choice([0.1, 0.9], (size, 1)) if self.rate is None else self.rate
-        crossed = rng.random(genomes.shape) < rate
+        for_weight, for_rate = rng.random((2, size, 1))
+        weight = self.weight or 0.4 + 0.5 * for_weight
+        crossed = rng.random(genomes.shape) < (
+            0.1 + 0.8 * for_rate.round() if self.rate is None else self.rate
+        )
         crossed[members, below(space.length, size, rng)] = True
         trials = np.where(crossed, base + weight * (plus - minus), genomes)
         # Going halfway to a bound, not onto it, keeps the differences that the search lives on.
-        bounded = trials.clip(space.low, space.high)
+        bounded = np.minimum(np.maximum(trials, space.low), space.high)
         trials = np.where(bounded == trials, trials, (bounded + genomes) / 2)
-        space.repair(trials)
+        if space.has_whole_genes:
+            space.repair(trials)
         trials = trials.astype(space.dtype, copy=False)
         return Brood(trials, parents, self.storage.changed(trials, genomes))
 
     def _accept(self, parents: Population, children: Population) -> Population:
         pool = parents + children
         wins = pool.merit[self.size :] >= pool.merit[: self.size]
-        return pool.take(np.arange(self.size) + self.size * wins)
+        return pool.survivors(np.arange(self.size) + self.size * wins)
 
 
 def differential_evolution(toolbox: Toolbox, population: int = 50, **options: Any) -> Result:

@@ -126,7 +126,7 @@ class Evaluator:
                 f"the fitness function returned a length of {fitness.shape[1]}, and the toolbox expects"
                 f" {len(self.signs)}; for several objectives, give make_toolbox their number as objectives="
             )
-        if (failed := np.isnan(fitness)).any():
+        if np.count_nonzero(failed := np.isnan(fitness)):
             fitness[failed.any(axis=1)] = np.nan
             self.failures += int(failed.any(axis=1).sum())
         self.evaluations += count

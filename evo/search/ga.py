@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from deap.base import Toolbox
 
 from evo.errors import InputError, check_chance
@@ -13,6 +14,8 @@ from evo.search.controls import Controls
 from evo.search.population import Population
 from evo.search.result import Result
 from evo.search.slots import Choice, Variation
+
+_NOBODY = np.empty(0, dtype=np.intp)
 
 
 class GA(Search):
@@ -55,13 +58,14 @@ class GA(Search):
         rng, size, generation = self.rng, self.size, self.generation + 1
         parents = self.population.take(self._select(self.population, size, rng, generation))
         # Neighbours mate, as in DEAP. The last of an odd population goes on alone.
-        firsts = 2 * (rng.random(size // 2) < self.cxpb).nonzero()[0]
+        firsts = 2 * (rng.random(size // 2) < self.cxpb).nonzero()[0] if self._mate else _NOBODY
+        seconds = firsts + 1
         mutants = None if self.mutpb == 1 else (rng.random(size) < self.mutpb).nonzero()[0]
         children = self.storage.copies(
-            parents.genomes, None if mutants is None else (firsts, firsts + 1, mutants)
+            parents.genomes, None if mutants is None else (firsts, seconds, mutants)
         )
         if self._mate:
-            self._apply(self._mate, children, firsts, firsts + 1)
+            self._apply(self._mate, children, firsts, seconds)
         if self._mutate and mutants is None:
             self._mutate(rng, generation, children)
         elif self._mutate and mutants is not None:
@@ -82,7 +86,7 @@ class GA(Search):
         if self._survive is None or not self.parents_survive:
             return children
         pool = parents + children
-        return pool.take(self._survive(pool, self.size, self.rng, self.generation + 1))
+        return pool.survivors(self._survive(pool, self.size, self.rng, self.generation + 1))
 
 
 def evolve(

@@ -41,8 +41,8 @@ class Population:
     @property
     def sound(self) -> Indices:
         """The individuals that are feasible and have a fitness."""
-        usable = ~np.isnan(self.fitness).any(axis=1)
-        return np.flatnonzero(usable if self.violation is None else usable & (self.violation == 0))
+        usable = ~np.isnan(self.fitness[:, 0])  # A failure in one objective is recorded in all.
+        return (usable if self.violation is None else usable & (self.violation == 0)).nonzero()[0]
 
     @property
     def front(self) -> Indices:
@@ -60,9 +60,8 @@ class Population:
         """The individual of most merit; with several objectives, the best by the first, then the next."""
         if len(self.signs) == 1 or not len(sound := self.sound):
             return int(self.merit.argmax())
-        costs = self.fitness[sound] * -self.signs
-        tied = np.flatnonzero(costs[:, 0] == costs[:, 0].min())
-        return int(sound[tied[np.lexsort(costs[tied].T[::-1])[0]]])
+        costs = self.fitness.take(sound, axis=0) * -self.signs
+        return int(sound[np.lexsort(costs.T[::-1])[0]])
 
     def is_advanced_by(self, newcomers: "Population") -> bool:
         """Whether `newcomers` add a point to the Pareto front."""
@@ -86,6 +85,12 @@ class Population:
             {name: values.take(indices) for name, values in self.traits.items()},
         )
 
+    def survivors(self, indices: Indices) -> "Population":
+        """`take`, with merit as it was among all the rivals: NSGA-II selects by those fronts and crowding."""
+        survivors = self.take(indices)
+        survivors._merit = self.merit.take(indices)
+        return survivors
+
     def put(self, indices: Indices, other: "Population") -> None:
         """Give the individuals at `indices` the scores of `other`."""
         self.fitness[indices] = other.fitness
@@ -106,11 +111,17 @@ class Population:
 
     def arrays(self) -> dict[str, Any]:
         """The population as named arrays, for `from_arrays`."""
-        named = {"genomes": self.genomes, "fitness": self.fitness, "violation": self.violation}
+        named = {
+            "genomes": self.genomes,
+            "fitness": self.fitness,
+            "violation": self.violation,
+            "merit": self.merit,
+        }
         return named | with_prefix("traits", self.traits)
 
     @classmethod
     def from_arrays(cls, named: dict[str, Any], signs: Floats) -> "Population":
+        traits = under_prefix("traits", named)
         return cls(
-            named["genomes"], named["fitness"], signs, named["violation"], under_prefix("traits", named)
+            named["genomes"], named["fitness"], signs, named["violation"], traits, _merit=named["merit"]
         )

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from evo import operators
 from evo.errors import InputError, check_chance, refuse_unknown
-from evo.genomes import Genomes
+from evo.genomes import Bits, Genomes, Permutation
 from evo.operators.base import Indices, Kind, Operator
 from evo.operators.merit import merit_of, proportions
 from evo.randomness import draw_seed, seed_globals
@@ -108,6 +108,8 @@ class Variation(_Slot):
 
     def __init__(self, toolbox: Toolbox, slot: str, storage: Storage) -> None:
         super().__init__(toolbox, slot, storage)
+        # Ours keep bits bits and permutations whole, but blending or moving genes can cross a bound.
+        self._may_stray = not self.built_in or not isinstance(storage.space, Bits | Permutation)
         if isinstance(storage, Rows):
             nobody = np.empty((0, storage.space.length), storage.space.dtype)
             self._try_settings(*[nobody] * (2 if slot == "mate" else 1))
@@ -122,7 +124,7 @@ class Variation(_Slot):
                 answer = self._call_ours(rng, generation, *groups)
                 if answer is not None:
                     _refuse_new_arrays(answer, groups)
-                for group in groups:
+                for group in groups if self._may_stray else ():
                     self.storage.space.repair(group)
             else:
                 seed_globals(draw_seed(rng))
@@ -206,12 +208,16 @@ class _Share:
 
 
 def _safe_on_arrays(mate: Callable[..., Any]) -> Callable[..., Any]:
-    """Swapping slices of NumPy individuals copies one parent over the other, so swap slices of lists."""
+    """On NumPy individuals, swapping slices gives the first the second's genes and loses its own."""
 
     def safe(first: Any, second: Any) -> Any:
         if not isinstance(first, np.ndarray):
             return mate(first, second)
-        first[:], second[:] = mate(first.tolist(), second.tolist())
+        one, other = np.asarray(first), np.asarray(second)
+        before = one.copy()
+        mate(one, other)
+        shared = slice(min(len(one), len(other)))
+        np.copyto(other[shared], before[shared], where=(one != before)[shared])
         return first, second
 
     return safe

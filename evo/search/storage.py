@@ -6,10 +6,11 @@ This is also the bridge that lifts DEAP-style crossover and mutation over a whol
 import array
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 import numpy as np
-from deap.base import Toolbox
+from deap.base import Fitness, Toolbox
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -50,9 +51,7 @@ class Rows:
         return genomes.copy()
 
     def changed(self, children: Genomes, parents: Genomes) -> Indices:
-        # Comparing each row as one run of bytes is several times faster than gene by gene.
-        row = f"S{children.itemsize * self.space.length}"
-        changed: Indices = (children.view(row) != parents.view(row)).nonzero()[0]
+        changed: Indices = np.logical_or.reduce(children != parents, axis=1).nonzero()[0]
         return changed
 
     def individuals(self, genomes: Genomes, fitness: Floats | None = None) -> list[Any]:
@@ -143,9 +142,11 @@ Storage = Rows | Objects
 def _varied(function: Callable[..., Any], *parents: Any) -> Sequence[Any]:
     """The children of `parents`, by DEAP's convention or its common slips: no tuple, or no return."""
     answer = function(*parents)
+    if type(answer) is tuple and len(answer) == len(parents):
+        return answer
     if answer is None or answer is parents[0]:
         return parents
-    if isinstance(answer, tuple | list) and len(answer) == len(parents) and not np.isscalar(answer[0]):
+    if type(answer) is list and len(answer) == len(parents) and not np.isscalar(answer[0]):
         return answer
     if len(parents) == 1:
         return (answer,)
@@ -172,18 +173,35 @@ def _object_array(individuals: list[Any]) -> NDArray[np.object_]:
 
 
 def _quick_clone(individual: Any) -> Any:
-    """`deepcopy`, sparing it the walk over a list of plain genes, where DEAP spends most of its time."""
+    """`deepcopy`, sparing it the walk over plain genes, where DEAP spends most of its time."""
     kind: Any = type(individual)
-    if not isinstance(individual, list) or hasattr(kind, "__deepcopy__") or hasattr(kind, "__slots__"):
+    twin: Any
+    if _copies_itself(kind):
         return deepcopy(individual)
-    if not _PLAIN_GENES.issuperset(map(type, individual)):
+    if isinstance(individual, list) and _PLAIN_GENES.issuperset(map(type, individual)):
+        twin = list.__new__(kind)
+        list.extend(twin, individual)
+    elif isinstance(individual, array.array):
+        twin = array.array.__new__(kind, individual.typecode, individual)
+    elif isinstance(individual, np.ndarray) and not individual.dtype.hasobject:
+        twin = np.ndarray.copy(individual)
+    else:
         return deepcopy(individual)
-    twin = list.__new__(kind)
-    list.extend(twin, individual)
     memo = {id(individual): twin}
-    for name, value in vars(individual).items():
-        vars(twin)[name] = deepcopy(value, memo)
+    twin.__dict__ = {
+        name: value.__deepcopy__(memo) if isinstance(value, Fitness) else deepcopy(value, memo)
+        for name, value in vars(individual).items()
+    }
     return twin
+
+
+@cache
+def _copies_itself(kind: type) -> bool:
+    """Whether individuals of this kind may need more than the copying that `deap.creator` gives them."""
+    copier = getattr(kind, "__deepcopy__", None)
+    return hasattr(kind, "__slots__") or (
+        copier is not None and getattr(copier, "__module__", "") != "deap.creator"
+    )
 
 
 def _equal(child: Any, parent: Any) -> bool:
@@ -191,8 +209,10 @@ def _equal(child: Any, parent: Any) -> bool:
     if len(getattr(child, "__dict__", ())) != 1:
         return False
     if isinstance(child, np.ndarray):
-        return np.array_equal(child, parent)
+        return (
+            child.shape == parent.shape and not child.dtype.hasobject and child.tobytes() == parent.tobytes()
+        )
     try:
-        return isinstance(child, list | set | dict | array.array) and bool(child == parent)
+        return isinstance(child, (list, set, dict, array.array)) and bool(child == parent)
     except ValueError:  # Arrays inside a list have no one truth value.
         return False

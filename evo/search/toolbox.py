@@ -67,7 +67,10 @@ def make_toolbox(
 
 def _register_operators(toolbox: Toolbox, space: Space, objectives: int) -> None:
     toolbox.cxpb, toolbox.mutpb = 0.9, 1.0
-    toolbox.register("select", operators.tournament, size=2)
+    # Bits and fronts lose their variety fastest, so they get the gentler tournament.
+    toolbox.register(
+        "select", operators.tournament, size=2 if isinstance(space, Bits) or objectives > 1 else 4
+    )
     toolbox.register("survive", operators.elitist if objectives == 1 else operators.nsga2)
     if isinstance(space, Bits):
         mate, mutate = operators.uniform, operators.flip_bits

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from evo.compiled import kernel
 from evo.tsp.metric import Floats, Indices
 
 TOLERANCE = 1e-6
+_LEAST_BREACH = 0.01
 
 
 class Cut(NamedTuple):
@@ -28,12 +29,12 @@ def broken_cuts(size: int, edges: Indices, shares: Floats) -> list[Cut]:
     pieces = _pieces(used > TOLERANCE)
     if len(pieces) > 1:
         return [_no_subtour(piece) for piece in pieces[: 1 if len(pieces) == 2 else None]]
-    return [_no_subtour(side) for side in _thinly_joined(used)] + _blossoms(used)
+    return [_no_subtour(cities) for cities in _thinly_joined(used)] + _blossoms(used)
 
 
 def _pieces(joined: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """(pieces, cities): the connected components."""
-    count, piece = connected_components(coo_array(joined), directed=False)
+    count, piece = connected_components(csr_array(joined), directed=False)
     return np.asarray(piece == np.arange(count)[:, None])
 
 
@@ -43,39 +44,41 @@ def _no_subtour(cities: NDArray[np.bool_]) -> Cut:
     return Cut(side[None], int(side.sum()) - 1)
 
 
-def _thinly_joined(used: Floats) -> list[NDArray[np.bool_]]:
-    """Sets that are entered and left less than once: the light cuts that Stoer and Wagner's method meets."""
-    # Some lightest cut leaves each path of whole edges in one piece, or with just one end cut off.
-    whole = used > 1 - TOLERANCE
+def _thinly_joined(used: Floats) -> NDArray[np.bool_]:
+    """(sets, cities): some sets that are entered and left less than once, if there are any."""
+    # No such set is lost by shrinking the inside of each path of whole edges to one city.
+    whole = np.abs(used - 1) < TOLERANCE
     inner = whole.sum(axis=1) == 2
     groups = _pieces(whole & inner & inner[:, None])
-    weights = groups @ used @ groups.T
-    np.fill_diagonal(weights, 0)
-    sides = []
-    while len(groups) > 2:
-        before, last = _last_two_reached(weights)
-        if weights[last].sum() < 2 - 1000 * TOLERANCE:
-            sides.append(groups[last].copy())
-        groups[before] |= groups[last]
-        weights[before] += weights[last]
-        weights[:, before] += weights[:, last]
-        weights[before, before] = 0
-        kept = np.arange(len(groups)) != last
-        groups, weights = groups[kept], weights[kept][:, kept]
-    return sides + [groups[0]] * bool(len(groups) == 2 and weights[0, 1] < 2 - 1000 * TOLERANCE)
+    members = csr_array(groups, dtype=np.float64)
+    sets, weights = _phase_cuts(np.ascontiguousarray(members @ used @ members.T))
+    return np.asarray(sets[weights < 2 - _LEAST_BREACH] @ groups)
 
 
 # The signature has it compiled on import, before any clock starts.
-@kernel("(float64[:, :],)")
-def _last_two_reached(weights: Floats) -> tuple[int, int]:
-    """The last two groups, when always the one most tightly joined to those before comes next."""
-    pull, before, last = np.zeros(len(weights)), 0, 0
-    for _ in range(len(weights) - 1):
-        pull[last] = -np.inf
-        for group in range(len(weights)):
-            pull[group] += weights[last, group]
-        before, last = last, int(pull.argmax())
-    return before, last
+@kernel("(float64[:, ::1],)")
+def _phase_cuts(joins: Floats) -> tuple[NDArray[np.bool_], Floats]:
+    """The set that each phase of Stoer and Wagner's (1997) method cuts off, and the weight of that cut."""
+    size = len(joins)
+    sets, weights = np.zeros((size - 1, size), np.bool_), np.zeros(size - 1)
+    leader, pull = np.arange(size), np.empty(size)
+    for phase in range(size - 1):
+        for city in range(size):
+            pull[city] = 0.0 if leader[city] == city else -np.inf
+        before = last = 0
+        # Always the city most tightly joined to those before it comes next.
+        for _ in range(size - phase - 1):
+            pull[last] = -np.inf
+            for city in range(size):
+                pull[city] += joins[last, city]
+            before, last = last, pull.argmax()
+        weights[phase] = pull[last]
+        for city in range(size):
+            joins[before, city] += joins[last, city]
+            joins[city, before] = joins[before, city]
+            if leader[city] == last:
+                sets[phase, city], leader[city] = True, before
+    return sets, weights
 
 
 def _blossoms(used: Floats) -> list[Cut]:

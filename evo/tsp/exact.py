@@ -31,6 +31,10 @@ _FIRST_EDGES = 6
 _START_MOVES = 10_000
 _FIRST_MARGIN = 0.006
 _INFEASIBLE = 2
+# There is seldom a shorter tour to find, so HiGHS's heuristics would only waste time.
+_SEARCH = {"mip_rel_gap": 0} | {
+    f"mip_heuristic_run_{name}": False for name in ("rins", "rens", "root_reduced_cost")
+}
 _PRECISION = 1e-9
 """Where distances are not whole, a route is optimal if none is shorter by this share of its length."""
 
@@ -164,14 +168,14 @@ class _Program:
         while True:
             cuts, most = self._cut_rows(edges)
             with warnings.catch_warnings():
-                # SciPy hands objective_bound on to HiGHS, and says so.
+                # SciPy hands the options that it does not know on to HiGHS, and says so.
                 warnings.filterwarnings("ignore", "Unrecognized options")
                 whole = milp(
                     self._costs[active],
                     integrality=1,
                     bounds=Bounds(self._fixed[active], 1),
                     constraints=[LinearConstraint(degrees, each, each), LinearConstraint(cuts, ub=most)],
-                    options={"time_limit": self._time_left(), "mip_rel_gap": 0, "objective_bound": ceiling},
+                    options=_SEARCH | {"time_limit": self._time_left(), "objective_bound": ceiling},
                 )
             if whole.status == _INFEASIBLE:
                 return None

@@ -67,8 +67,8 @@ class Findings:
         self, steps: NDArray[np.int64], curves: NDArray[np.float64], step: str, method: str
     ) -> Chart:
         """The chart of `curves` (runs × steps) of the shortest length so far."""
-        first, last = np.median(curves[:, 0]), np.median(curves[:, -1])
-        route = "the route" if self.is_one_run else "the median route"
+        first, last = curves[:, 0].mean(), curves[:, -1].mean()
+        route = "the route" if self.is_one_run else "the average route"
         change = f"left {route} at"
         if last < first * (1 - SAME):
             change = f"shortened {route} by {_percent(100 * (1 - last / first))}, to"

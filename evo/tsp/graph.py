@@ -57,6 +57,11 @@ def with_neighbours(graph: Graph, check_time: Callable[[], None] = lambda: None)
     )
 
 
+def tour_length(graph: Graph, tour: Indices | Cities) -> float:
+    """The length of a closed `tour`."""
+    return float(distances(graph.metric, tour, np.roll(tour, 1)).sum())
+
+
 def split_graph(metric: Metric, fixed_arcs: Indices) -> Graph:
     """An asymmetric problem as a symmetric one: each city is an entrance fixed to an exit."""
     halves = np.arange(2 * metric.size).reshape(-1, 2)

@@ -9,6 +9,7 @@ mapped through the notes: the ring is not touched until a shorter tour is certai
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,9 @@ import numpy as np
 from evo.tsp.graph import ROUNDING, Graph, saving
 from evo.tsp.inner import entry, inlined, inner
 from evo.tsp.metric import NO_CITY, Indices, distance
-from evo.tsp.ring import JOURNAL_LENGTH, Queue, Ring, beside, next_awake, reverse, wake, wrapped
+from evo.tsp.ring import JOURNAL_LENGTH, Queue, Ring, beside, new_queue, next_awake, reverse, wake, wrapped
+
+_CITIES_BETWEEN_CHECKS = 4000
 
 
 class Chain(NamedTuple):
@@ -56,6 +59,16 @@ class _Step(NamedTuple):
 def new_chain(depth: int, breadth: int) -> Chain:
     """Room for chains of up to `depth` steps."""
     return Chain(np.empty(2 + 4 * depth, np.int64), np.empty((3 * depth, 2), np.int64), depth, breadth)
+
+
+def optimise(graph: Graph, ring: Ring, chain: Chain, check_time: Callable[[], None] = lambda: None) -> float:
+    """Improve the tour from every city until none is awake, and return the gain. `check_time` may raise."""
+    queue, gain = new_queue(len(ring.order), ring.order), 0.0
+    while queue.span[1]:
+        check_time()
+        ring.journalled[0] = 0
+        gain += descend(graph, ring, queue, chain, _CITIES_BETWEEN_CHECKS)
+    return gain
 
 
 @entry

@@ -7,11 +7,11 @@ import numpy as np
 from evo.threads import thread_map
 from evo.tsp.graph import ROUNDING, Graph, saving, split_tour, unsplit_tour
 from evo.tsp.inner import entry, inlined
-from evo.tsp.lin_kernighan import descend, new_chain
+from evo.tsp.lin_kernighan import new_chain, optimise
 from evo.tsp.metric import NO_CITY, Indices, distance
 from evo.tsp.neighbours import NEIGHBOURS, SURELY_NEAREST
 from evo.tsp.problem import Problem, checked_tours
-from evo.tsp.ring import Ring, beside, new_queue, new_ring, reverse, wrapped
+from evo.tsp.ring import Ring, beside, new_ring, reverse, wrapped
 
 _LEAST_FOR_THREADS = 300
 
@@ -46,14 +46,9 @@ def _improve_each(problem: Problem, tours: Indices, improve: Callable[[Graph, Ri
 
 
 def _to_or_opt(graph: Graph, ring: Ring) -> None:
-    size, chain = len(ring.order), new_chain(depth=1, breadth=NEIGHBOURS)
-    while True:
-        queue, gain = new_queue(size, ring.order), 0.0
-        while queue.span[1]:
-            ring.journalled[0] = 0
-            gain += descend(graph, ring, queue, chain, size)
-        if gain == 0 and not _to_two_opt(graph, ring):
-            return
+    chain = new_chain(depth=1, breadth=NEIGHBOURS)
+    while optimise(graph, ring, chain) > 0 or _to_two_opt(graph, ring):
+        pass
 
 
 def _to_two_opt(graph: Graph, ring: Ring) -> bool:

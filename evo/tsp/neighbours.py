@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.spatial import KDTree
 
+from evo.tsp.inner import entry, inlined
 from evo.tsp.metric import (
     GEO,
+    GREAT_CIRCLE,
     MAN,
     MATRIX,
     MAX,
@@ -26,16 +28,15 @@ SURELY_NEAREST = NEIGHBOURS - 4
 """This many at the head of a list are the nearest of all; the rest may stand for a quadrant."""
 
 _NORMS = {MAN: 1.0, MAX: np.inf}
-_FIRST_LOOK = 16
 _BATCH = 2**17
 
 
 def neighbour_lists(metric: Metric, check_time: Callable[[], None]) -> Indices:
     """(cities, up to NEIGHBOURS). `check_time` is called between batches."""
     count = min(NEIGHBOURS, metric.size - 1)
-    if not has_map(metric) or metric.size <= 2 * _FIRST_LOOK:
+    if not has_map(metric) or metric.size <= NEIGHBOURS + 1:
         return _from_all_pairs(metric, count, check_time)
-    neighbours = _from_tree(positions(metric), _NORMS.get(metric.kind, 2.0), count, check_time)
+    neighbours = _from_map(metric, count, check_time)
     if metric.dummy == NO_CITY:
         return neighbours
     # Any city may end an open path, and all are equally near the dummy.
@@ -63,43 +64,63 @@ def _from_all_pairs(metric: Metric, count: int, check_time: Callable[[], None]) 
     return neighbours
 
 
-def _from_tree(points: Floats, norm: float, count: int, check_time: Callable[[], None]) -> Indices:
+def _from_map(metric: Metric, count: int, check_time: Callable[[], None]) -> Indices:
     """The nearest city in each quadrant, so that a cluster's rim sees others, then the nearest left."""
-    tree = KDTree(points, balanced_tree=False)
-    flat = points[:, np.argsort(np.ptp(points, axis=0))[1:]]
-    neighbours = np.empty((len(points), count), np.int64)
-    pending, width = np.arange(len(points)), _FIRST_LOOK
-    while True:
-        surrounded = []
-        for cities in _batches(pending, width, check_time):
-            near = _without_self(tree.query(points[cities], width + 1, p=norm)[1], cities)
-            neighbours[cities], complete = _by_quadrant(flat, cities, near, count)
-            surrounded.append(complete)
-        pending = pending[~np.concatenate(surrounded)]
-        # Cities with an empty quadrant look farther, as far as a fixed effort allows.
-        wider = min(8 * width, len(points) - 1, 2 * _FIRST_LOOK * len(points) // max(len(pending), 1))
-        if not len(pending) or wider < 2 * width:
-            return neighbours
-        width = wider
+    points, norm = positions(metric), _NORMS.get(metric.kind, 2.0)
+    quadrants = _quadrant_neighbours(*_flattened(metric, points), check_time)
+    tree, neighbours = KDTree(points, balanced_tree=False), np.empty((len(points), count), np.int64)
+    for cities in _batches(np.arange(len(points)), 4 * count, check_time):
+        _, near = tree.query(points[cities], count + 1, p=norm)
+        around = quadrants[cities]
+        repeated = (near == cities[:, None]) | (near[:, :, None] == around[:, None, :]).any(axis=2)
+        useful_first = np.argsort(np.hstack([around == NO_CITY, repeated]), axis=1, kind="stable")
+        neighbours[cities] = np.take_along_axis(np.hstack([around, near]), useful_first[:, :count], axis=1)
+    return neighbours
 
 
-def _without_self(near: Indices, cities: Indices) -> Indices:
-    """Drop a column. Among coincident points a city may come anywhere in its own row, or not at all."""
-    return np.where(near[:, 1:] == cities[:, None], near[:, :1], near[:, 1:])
+def _flattened(metric: Metric, points: Floats) -> tuple[Floats, Floats]:
+    """Two coordinates to tell the quadrants by: longitude and latitude, or the two of widest range."""
+    x, y, z = points.T
+    if metric.kind in (GEO, GREAT_CIRCLE):
+        return np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
+    _, second, first = np.argsort(np.ptp(points, axis=0))
+    return points[:, first], points[:, second]
 
 
-def _by_quadrant(flat: Floats, cities: Indices, near: Indices, count: int) -> tuple[Indices, Indices]:
-    """`count` of each row of `near`, and whether the row reaches into all four quadrants."""
-    x, y = flat.T
-    quadrants = 2 * (x[near] > x[cities, None]) + (y[near] > y[cities, None])
-    priority = np.tile(np.arange(near.shape[1]), (len(cities), 1))
-    complete = np.ones(len(cities), bool)
-    for quadrant in range(4):
-        inside = quadrants == quadrant
-        priority[np.arange(len(cities)), inside.argmax(axis=1)] = -1
-        complete &= inside.any(axis=1)
-    chosen = np.sort(np.argpartition(priority, count - 1, axis=1)[:, :count], axis=1)
-    return np.take_along_axis(near, chosen, axis=1), complete
+def _quadrant_neighbours(x: Floats, y: Floats, check_time: Callable[[], None]) -> Indices:
+    """(cities, 4): the nearest city in each quadrant, by Manhattan distance, or NO_CITY."""
+    nearest = np.empty((4, len(x)), np.int64)
+    for quadrant in nearest:
+        check_time()
+        _, rows = np.unique(-y, return_inverse=True)
+        _sweep(x.copy(), x + y, rows, np.argsort(-x), np.full(len(x) + 1, NO_CITY), quadrant)
+        x, y = y, -x
+    return nearest.T
+
+
+@entry
+def _sweep(x: Floats, sums: Floats, rows: Indices, from_right: Indices, fenwick: Indices, nearest: Indices) -> None:
+    """For each city, find the least x + y among those to its right and not below it (Guibas and Stolfi, 1983).
+
+    `rows` count from the top. The Fenwick tree over them holds the best of the cities swept so far.
+    """
+    swept = 0
+    for city in from_right:
+        while x[from_right[swept]] > x[city]:
+            other, swept = from_right[swept], swept + 1
+            node = rows[other] + 1
+            while node < len(fenwick):
+                fenwick[node] = _lesser(sums, fenwick[node], other)
+                node += node & -node
+        nearest[city], node = NO_CITY, rows[city] + 1
+        while node:
+            nearest[city] = _lesser(sums, nearest[city], fenwick[node])
+            node -= node & -node
+
+
+@inlined
+def _lesser(sums: Floats, a: int, b: int) -> int:
+    return a if b == NO_CITY or (a != NO_CITY and sums[a] <= sums[b]) else b
 
 
 def _batches(cities: Indices, width: int, check_time: Callable[[], None]) -> Iterator[Indices]:

@@ -73,11 +73,13 @@ def draw_lengths(
         axes.yaxis.set_minor_locator(ticker.NullLocator())
     axes.yaxis.set_major_formatter(plain)
     axes.xaxis.set_major_formatter(plain)
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
 
 
 def _on_map(axes: Axes, points: Points, line: Points) -> tuple[Points, Points]:
     """Set up a map, cut where it is emptiest. Returns the points, and the line along great circles, on it."""
+    from matplotlib.ticker import MaxNLocator
+
     longitudes = np.sort(points[:, 0] % 360)
     gaps = np.diff(longitudes, append=longitudes[0] + 360)
     west = longitudes[gaps.argmax()] + gaps.max() / 2 - 360
@@ -85,6 +87,7 @@ def _on_map(axes: Axes, points: Points, line: Points) -> tuple[Points, Points]:
     for places in (points, line):
         places[:, 0] = (places[:, 0] - west) % 360 + west
     line = np.insert(line, np.flatnonzero(np.abs(np.diff(line[:, 0])) > 180) + 1, np.nan, axis=0)
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 3, 6, 10]))
     axes.xaxis.set_major_formatter(lambda east, _: f"{round(east - 360 * round(east / 360), 9):.10g}")
     axes.yaxis.set_major_formatter(lambda north, _: f"{round(north, 9):.10g}" if abs(north) <= 90 else "")
     axes.set(xlabel="longitude (°E)", ylabel="latitude (°N)")
@@ -111,13 +114,14 @@ def _write_names(axes: Axes, points: Points, names: NDArray[np.str_]) -> None:
     span = np.ptp(points, axis=0).max() or 1.0
     # Roughly in the typographic points of a map of the usual size.
     places = (points - points.min(axis=0)) / span * 380
-    taken = np.hstack([places - 3, places + 3])
+    along_legs = np.linspace(places, np.roll(places, -1, axis=0), 40).reshape(-1, 2)
+    taken = np.vstack([np.hstack([places - 4, places + 4]), np.hstack([along_legs - 1, along_legs + 1])])
     for point, place, name in zip(points, places, names.tolist(), strict=True):
         text = " ".join(name.split())
         text = text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
         size = np.array([5.0 * len(text), 9.0])
         sides = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)])
-        centres = place + sides * (size / 2 + 3)
+        centres = place + sides * (size / 2 + 4)
         boxes = np.hstack([centres - size / 2, centres + size / 2])
         common = np.minimum(boxes[:, None, 2:], taken[:, 2:]) - np.maximum(boxes[:, None, :2], taken[:, :2])
         best = np.maximum(common, 0).prod(axis=2).sum(axis=1).argmin()
@@ -130,7 +134,7 @@ def _write_names(axes: Axes, points: Points, names: NDArray[np.str_]) -> None:
         axes.annotate(
             text,
             point,
-            (3 * across, 3 * up),
+            (4 * across, 4 * up),
             textcoords="offset points",
             fontsize=8,
             parse_math=False,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evo.errors import InputError
-from evo.tsp.graph import Graph, bare_graph, split_graph, with_neighbours
+from evo.tsp.graph import ROUNDING, Graph, bare_graph, split_graph, with_neighbours
 from evo.tsp.instance import Instance
 from evo.tsp.metric import MATRIX, NO_CITY, Indices, Metric
 
@@ -44,13 +44,40 @@ class Problem:
             return self.graph
         return with_neighbours(split_graph(self.closed_metric, self.fixed_edges))
 
+    @cached_property
+    def first_twins(self) -> Indices:
+        """For each of the instance's cities, the first at the same place. One on a fixed edge is its own."""
+        points, cities = self.instance.metric.points, np.arange(self.instance.size)
+        if not len(points):
+            return cities
+        free = cities[~np.isin(cities, self.fixed_edges)]
+        by_place = free[np.lexsort(points[free].T)]
+        is_first = np.diff(points[by_place], axis=0, prepend=np.inf).any(axis=1)
+        cities[by_place] = by_place[is_first][np.cumsum(is_first) - 1]
+        return cities
+
     def to_order(self, tour: ArrayLike) -> Indices:
-        """The instance's order for a `tour`: from the start, or from city 0 if a closed tour has none."""
-        cities = np.asarray(tour, dtype=np.int64)
+        """The instance's order for a `tour`: from the start, or from city 0 if a closed tour has none.
+
+        Cities at one place are brought together, unless that is longer.
+        """
+        order = self._from_start(np.asarray(tour, dtype=np.int64))
+        if not self._has_twins:
+            return order
+        _, first_visit, place = np.unique(self.first_twins[order], return_index=True, return_inverse=True)
+        together = order[np.argsort(first_visit[place], kind="stable")]
+        no_longer = self.instance.length(together) <= self.instance.length(order) * (1 + ROUNDING)
+        return together if no_longer else order
+
+    @cached_property
+    def _has_twins(self) -> bool:
+        return bool((self.first_twins != np.arange(self.instance.size)).any())
+
+    def _from_start(self, tour: Indices) -> Indices:
         start, end = self.instance.start, self.instance.end
         if self.instance.closed:
-            return np.roll(cities, -int(np.argmax(cities == (start or 0))))
-        path = np.roll(cities, -int(np.argmax(cities == self.closed_metric.dummy)))[1:]
+            return np.roll(tour, -int(np.argmax(tour == (start or 0))))
+        path = np.roll(tour, -int(np.argmax(tour == self.closed_metric.dummy)))[1:]
         backward = (start is not None and path[0] != start) or (end is not None and path[-1] != end)
         return path[::-1].copy() if backward else path
 

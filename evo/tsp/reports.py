@@ -24,7 +24,7 @@ def annealing_report(outcomes: Outcomes, *, textbook: bool) -> Report:
     first, last = outcomes[0].history["temperature"][[0, -1]]
     findings = [
         f"From the best random route, {'' if found.is_one_run else 'typically '}{found.shown(start)}, a run"
-        f" made {moves:,.0f} moves while the temperature fell from {first:.3g} to {last:.3g}."
+        f" made {moves:,.0f} moves while the temperature fell from {first:,.4g} to {last:,.4g}."
     ]
     leg = found.median / len(found.route.order)
     if textbook and first < _COLD * leg:
@@ -53,6 +53,7 @@ def annealing_report(outcomes: Outcomes, *, textbook: bool) -> Report:
 def random_key_report(outcomes: Outcomes, *, improved: bool) -> Report:
     """The report on runs of the random-key GA, which sets evolution's share beside local search's."""
     found, search = Findings(outcomes), "2-opt and Or-opt" if improved else "2-opt"
+    search = search if found.route.symmetric else "swapping stretches"
     random, start = outcomes.numbers("random_length"), outcomes.numbers("start_length")
     gains = np.where(found.lengths < start * (1 - SAME), start - found.lengths, 0)
     by_search, by_evolution = float(np.mean(random - start)), float(gains.mean())

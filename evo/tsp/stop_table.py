@@ -123,9 +123,10 @@ def _bare_axes(table: DataTable, name: str) -> Axes:
     numeric = titles if len(titles) == 2 else [title for title in titles if table.is_numeric(title)]
     if len(numeric) > 2 and _counts_rows(table, numeric[0]):
         numeric = numeric[1:]
-    several = not table.has_header and numeric == titles and len(titles) % 2 == 0
-    if len(numeric) == 2 or several:
-        return [numeric[0::2], numeric[1::2]]
+    if len(numeric) == 2:
+        return [numeric[:1], numeric[1:]]
+    if not table.has_header and numeric == titles and len(titles) % 2 == 0:
+        return [titles[0::2], titles[1::2]]
     raise InputError(
         f"{name}: expected columns named x and y, or latitude and longitude, or a square matrix; found"
         f" {len(table):,} rows of {', '.join(titles[:8])}{', ...' if len(titles) > 8 else ''}."
@@ -134,9 +135,11 @@ def _bare_axes(table: DataTable, name: str) -> Axes:
 
 
 def _counts_rows(table: DataTable, title: str) -> bool:
+    """Whether a column holds ids: 1, 2, 3 and so on or, beside just two others, any rising whole numbers."""
     values = table.numbers(title, allow_empty=True)
-    return bool((values % 1 == 0).all() and (np.diff(values) > 0).all()) and (
-        len(values) > 2 or len(table.names) == 3
+    rising = (values % 1 == 0).all() and (np.diff(values) > 0).all()
+    return bool(
+        rising and (len(table.names) == 3 or (values[0] <= 1 and np.ptp(values) == len(values) - 1 > 0))
     )
 
 
@@ -197,7 +200,7 @@ def _is_matrix(table: DataTable, has_base: bool) -> bool:
     width = len(table.names)
     if len(table) > 2 * width + 1:
         return False
-    if table.has_header and width > 2 and set(table.text(table.names[0])) == set(table.names[1:]):
+    if table.has_header and len(set(table.text(table.names[0])) & set(table.names[1:])) > 1:
         return True
     if (_named(table, "x") and _named(table, "y")) or (
         _named(table, "latitude") and _named(table, "longitude")

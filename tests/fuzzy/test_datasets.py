@@ -17,8 +17,8 @@ def test_by_default_the_informative_columns_predict_the_last(meals):
     assert sorted([*examples.train.targets, *examples.test.targets]) == [
         k * k for k in range(1, 21) if k != 3
     ]
-    assert "id, place, open" in examples.notes[0]
-    assert "line 4" in examples.notes[1]
+    assert "id, place, open" in examples.notes[1]
+    assert "line 4" in examples.notes[2]
 
 
 def test_train_rows_are_the_first_rows_of_the_file(meals):

@@ -27,7 +27,7 @@ def decoded(variable, genes):
         yield [Term(t.name, t.shape, table[row]) for t, table in zip(variable.terms, tables, strict=True)]
 
 
-@pytest.mark.parametrize("variable", [*COVERING, TIPPER.inputs[1], TIPPER.outputs[0]], ids=lambda v: v.name)
+@pytest.mark.parametrize("variable", COVERING, ids=lambda v: v.name)
 def test_any_genes_give_ordered_terms_that_cover_the_range(variable):
     low, _, high = Partition(variable).genes
     rng, x = np.random.default_rng(0), variable.grid(2001)
@@ -41,8 +41,16 @@ def test_any_genes_give_ordered_terms_that_cover_the_range(variable):
         assert all(tops[k][0] < tops[k + 1][-1] for k in range(len(tops) - 1))
 
 
-@pytest.mark.parametrize("variable", COVERING, ids=lambda v: v.name)
+@pytest.mark.parametrize("variable", [*COVERING, TIPPER.inputs[1], *TIPPER.outputs], ids=lambda v: v.name)
 def test_the_starting_genes_give_the_starting_terms(variable):
     [terms] = decoded(variable, Partition(variable).genes[1:2])
     for new, old in zip(terms, variable.terms, strict=True):
         assert new.parameters == pytest.approx(old.parameters)
+
+
+def test_terms_that_touch_go_on_touching():
+    [tip] = TIPPER.outputs
+    low, _, high = Partition(tip).genes
+    for terms in decoded(tip, np.random.default_rng(0).uniform(low, high, (100, len(low)))):
+        starts, _, ends = np.transpose([term.parameters for term in terms])
+        assert np.all(np.r_[starts, 30] <= np.r_[0, ends] + 1e-9)

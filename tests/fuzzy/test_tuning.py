@@ -69,6 +69,10 @@ def test_tuning_mends_a_wrong_rule(meals):
     assert fuzzy.tune(wrong, rows, tips, keep_rules=True, **QUICK).rules == wrong.rules
 
 
+def test_tuning_does_not_spoil_a_perfect_system(meals):
+    assert rmse(fuzzy.tune(fuzzy.tipper(), *meals, population=10, generations=3, seed=0), *meals) < 1e-9
+
+
 def test_the_fitness_is_the_error_of_the_decoded_system(meals):
     tipper = fuzzy.tipper()
     rules = [*tipper.rules, "if service is very good and food is not rancid then tip is not cheap"]

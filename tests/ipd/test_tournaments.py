@@ -29,9 +29,15 @@ def test_other_payoffs_change_the_points_but_not_the_play_of_entries_that_read_s
 
 
 def test_noise_and_random_endings_give_their_expected_scores():
-    standings = ipd.Tournament(TRIO[1:], noise=0.1, end_chance=0.05).play(20_000, seed=1)
+    standings = ipd.Tournament(TRIO[1:], noise=0.1, end_chance=0.05).play(5000, seed=1)
     chances = np.array([[0.1, 0.9], [0.9, 0.1]])
     assert standings.matrix == pytest.approx(20 * chances @ [[3, 0], [5, 1]] @ chances.T, rel=0.03)
+
+
+def test_all_pairs_of_a_repetition_play_the_same_random_lengths():
+    games = ipd.Tournament(["tit_for_tat", "grudger", "cave"], end_chance=0.01).play(10, seed=1).games
+    assert (games == games[:, :1, :1]).all()
+    assert len(np.unique(games)) > 5
 
 
 def test_results_depend_on_the_seed_alone():

@@ -55,6 +55,13 @@ def test_regressors_beat_a_line_on_a_curved_surface_in_any_units(kind):
     assert model > line + 0.05
 
 
+def test_a_large_table_sorted_by_class_is_learned_from_batches():
+    X = np.random.default_rng(1).normal(size=(6000, 2))
+    X = X[np.argsort(np.hypot(*X.T))]
+    y = np.arange(6000) >= 3000
+    assert EvolvedClassifier(random_state=1).fit(X, y).score(X, y) > 0.95
+
+
 def test_rbf_by_hand():
     """Two clusters whose points lie 1 and 2 from their centres, and a cluster of one."""
     X, y = np.array([[-1.0], [1], [98], [102], [300]]), np.array([1.0, 2, 3, 5, 8])

@@ -1,0 +1,179 @@
+"""Evolved networks beside PyGAD, neighbour queries beside SciPy, and selection beside scikit-learn's loop."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.datasets import load_breast_cancer, load_wine, make_classification
+from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler, scale
+
+import evo
+from benchmarks.harness import Row, best_time
+from evo import learning
+from evo.threads import limit_threads
+
+HIDDEN, POPULATION = 6, 60
+
+
+def run() -> Iterator[Row]:
+    with limit_threads(1):
+        for name, load in (("wine", load_wine), ("breast cancer", load_breast_cancer)):
+            X, y = load(return_X_y=True)
+            yield from evolved_network(name, scale(X), y)
+        yield from neighbour_queries()
+        yield from selection()
+        yield from accuracies()
+        yield from estimators()
+
+
+def evolved_network(name, X, y) -> Iterator[Row]:
+    """The same layers of logistic units on the same rows; PyGAD's fitness is that of its manual."""
+    import pygad
+    import pygad.gann
+    import pygad.nn
+
+    classes = y.max() + 1
+    theirs = pygad.gann.GANN(POPULATION, X.shape[1], classes, [HIDDEN], "softmax", "sigmoid")
+    calls = []
+
+    def their_fitness(_ga, _genome, index):
+        calls.append(index)
+        return np.mean(pygad.nn.predict(theirs.population_networks[index], X) == y)
+
+    def their_run():
+        def load_weights(ga):
+            matrices = pygad.gann.population_as_matrices(theirs.population_networks, ga.population)
+            theirs.update_population_trained_weights(matrices)
+
+        pygad.GA(
+            num_generations=3,
+            num_parents_mating=POPULATION // 5,
+            initial_population=pygad.gann.population_as_vectors(theirs.population_networks),
+            fitness_func=their_fitness,
+            on_generation=load_weights,
+            suppress_warnings=True,
+        ).run()
+
+    network = learning.Network([X.shape[1], HIDDEN, classes], "logistic")
+    losses = network.loss_function(X, np.eye(classes)[y], classify=True)
+    genomes = np.random.default_rng(1).normal(size=(POPULATION, network.length))
+    rates = {"unit": "genomes/s", "more_is_better": True, "goal": 20}
+    our_time = best_time(lambda: losses(genomes), 50)
+    their_time = best_time(lambda: [their_fitness(None, None, index) for index in range(POPULATION)], 2)
+    yield Row(
+        f"evaluate networks on {name}", POPULATION / our_time, "PyGAD gann", POPULATION / their_time, **rates
+    )
+
+    model = learning.EvolvedClassifier(HIDDEN, activation="logistic", population=POPULATION, random_state=1)
+    our_time = best_time(lambda: model.fit(X, y), 3)
+    calls.clear()
+    their_time = best_time(their_run, 1, warm_up=False)
+    ours = model.history_["evaluations"][-1] / our_time
+    yield Row(f"evolve networks on {name}", ours, "PyGAD gann", len(calls) / their_time, **rates)
+
+
+def neighbour_queries() -> Iterator[Row]:
+    rng = np.random.default_rng(1)
+    queries = rng.random((100_000, 3))
+    for count in (100_000, 1_000_000):
+        points = rng.random((count, 3))
+        index, tree = learning.NeighbourIndex(points), KDTree(points)
+        for work, ours, theirs in (
+            ("index", lambda p=points: learning.NeighbourIndex(p), lambda p=points: KDTree(p)),
+            ("100,000 queries among", lambda i=index: i.query(queries), lambda t=tree: t.query(queries)),
+        ):
+            yield Row(
+                f"{work} {count:,} points", best_time(ours, 3), "SciPy KDTree", best_time(theirs, 3), goal=0.9
+            )
+        yield Row(
+            f"top of a median-split tree of {count:,} points",
+            best_time(lambda p=points: learning.median_split_tree(p, 6), 1),
+        )
+
+
+def selection() -> Iterator[Row]:
+    """Wine with 20 columns of noise. The selector sees only the training rows."""
+    wine, classes = load_wine(return_X_y=True)
+    dropped, gains = [], []
+    for seed in range(10):
+        X = np.hstack([wine, np.random.default_rng(seed).normal(size=(len(wine), 20))])
+        train, test, y_train, y_test = train_test_split(
+            X, classes, test_size=0.3, stratify=classes, random_state=seed
+        )
+        scaler, knn = StandardScaler().fit(train), KNeighborsClassifier()
+        train, test = scaler.transform(train), scaler.transform(test)
+        selector = learning.GeneticSelector(knn, random_state=seed)
+        kept = selector.fit(train, y_train).get_support()
+        before = knn.fit(train, y_train).score(test, y_test)
+        gains.append(knn.fit(train[:, kept], y_train).score(test[:, kept], y_test) - before)
+        dropped.append(20 - kept[13:].sum())
+    yield Row(
+        "noise columns dropped from wine",
+        np.mean(dropped),
+        unit="of 20",
+        more_is_better=True,
+        note="mean of 10 seeds; goal 16",
+    )
+    yield Row(
+        "held-out k-NN accuracy gained by that",
+        np.mean(gains),
+        unit="share",
+        more_is_better=True,
+        note="goal 0.02",
+    )
+
+    ours = best_time(lambda: selector.fit(train, y_train), 3) / selector.evaluations_
+    refitting = learning.GeneticSelector(knn, scoring="accuracy", generations=5, random_state=1)
+    theirs = best_time(lambda: refitting.fit(train, y_train), 1, warm_up=False) / refitting.evaluations_
+    yield Row("score subsets of wine by k-NN", 1 / ours, "cross_val_score", 1 / theirs, "subsets/s", True, 2)
+
+
+def accuracies() -> Iterator[Row]:
+    for name, load in (("wine", load_wine), ("breast cancer", load_breast_cancer)):
+        with tempfile.TemporaryDirectory() as folder:
+            X, y = load(return_X_y=True)
+            path, header = (
+                Path(folder, "data.csv"),
+                ",".join([*(f"x{i}" for i in range(X.shape[1])), "class"]),
+            )
+            np.savetxt(path, np.column_stack([X, y]), "%.10g", ",", header=header, comments="")
+            start = time.perf_counter()
+            study = evo.run(
+                "classify",
+                data=path,
+                target="class",
+                model=("knn", "mlp", "rbf", "evolved"),
+                runs=5,
+                seed=1,
+                jobs=1,
+                out=Path(folder, "run"),
+                report=False,
+            )
+            yield Row(f"classify {name}: 4 models, 5 shuffles", time.perf_counter() - start)
+            for model, score in study.summary["scores"].items():
+                yield Row(
+                    f"accuracy of {model} on {name}",
+                    score,
+                    unit="share",
+                    more_is_better=True,
+                    note="goal 0.95",
+                )
+
+
+def estimators() -> Iterator[Row]:
+    for rows in (500, 5000):
+        X, y = make_classification(rows, 20, random_state=1)
+        for model in (
+            learning.RBFClassifier(random_state=1),
+            learning.RBFRegressor(random_state=1),
+            learning.EvolvedClassifier(random_state=1),
+            learning.EvolvedRegressor(random_state=1),
+            learning.GeneticSelector(KNeighborsClassifier(), generations=3, random_state=1),
+        ):
+            seconds = best_time(lambda m=model, X=X, y=y: m.fit(X, y), 1, warm_up=False)
+            yield Row(f"fit {type(model).__name__} to {rows:,} × 20", seconds)

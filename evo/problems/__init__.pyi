@@ -1,0 +1,10 @@
+from .knapsack import Knapsack as Knapsack
+from .knapsack import random_knapsack as random_knapsack
+from .knapsack import read_knapsack as read_knapsack
+from .maze import Maze as Maze
+from .maze import draw_walk as draw_walk
+from .maze import read_maze as read_maze
+from .textbook import Schema as Schema
+from .textbook import textbook_toolbox as textbook_toolbox
+from .textbook import wave as wave
+from .textbook import wave_space as wave_space

@@ -1,0 +1,67 @@
+import math
+
+import numpy as np
+import pytest
+
+from evo import InputError
+from evo.tsp import Instance
+
+RECTANGLE = Instance.from_points([[0, 0], [3, 0], [3, 4], [0, 4]], names=["Oslo", "Rome", "Bern", "Riga"])
+
+
+def test_small_floats_are_not_rounded_away():
+    assert Instance.from_points(RECTANGLE.coordinates * 1e-9).length([0, 1, 2, 3]) == pytest.approx(14e-9)
+    assert Instance.from_matrix([[0, 0.001], [0.002, 0]]).length([0, 1]) == 0.003
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "degrees"),
+    [([90, -90], [0, 33], 180), ([90, 90], [0, 120], 0), ([0, 0], [179, -179], 2), ([5, 5], [180, -180], 0)],
+)
+def test_poles_and_the_date_line(latitude, longitude, degrees):
+    instance = Instance.from_globe(latitude=latitude, longitude=longitude)
+    assert instance.distance(0, 1) == pytest.approx(6370 * math.radians(degrees))
+
+
+def test_a_path_has_no_leg_home():
+    path = RECTANGLE.with_route(start="rome", end=2)
+    assert (path.closed, path.start, path.end) == (False, 1, 2)
+    assert path.length([1, 0, 3, 2]) == 3 + 4 + 3
+    assert RECTANGLE.with_route(start=1, end=1).length([1, 0, 3, 2]) == 14
+
+
+def test_later_changes_to_the_callers_array_do_not_reach_the_instance():
+    matrix = np.full((2, 2), 5.0)
+    instance = Instance.from_matrix(matrix)
+    assert matrix[0, 0] == 5
+    matrix[:] = 1
+    assert instance.length([0, 1]) == 10
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: RECTANGLE.length([1, 2, 3, 4]), "counted from 0; this holds 4"),
+        (lambda: RECTANGLE.length([0, 1, 1, 2]), "repeats 1"),
+        (lambda: RECTANGLE.length([0, 1, 2, 3, 0]), r"shape \(5,\)"),
+        (lambda: RECTANGLE.length([0, 1.5, 2, 3]), "holds 1.5"),
+        (lambda: RECTANGLE.with_route(start="Olso"), "did you mean Oslo"),
+        (lambda: RECTANGLE.with_route(start=-1), "from 0 to 3"),
+        (lambda: RECTANGLE.with_route(end=1, closed=True), "only an open path has an end"),
+        (lambda: RECTANGLE.with_route(fixed_edges=[[0, 1], [0, 2], [0, 3]]), "Oslo has more fixed edges"),
+        (lambda: RECTANGLE.with_route(fixed_edges=[[1, 1]]), "omits stops"),
+        (lambda: RECTANGLE.with_route(start=0, end=1, fixed_edges=[[0, 1]]), "omits stops"),
+        (lambda: RECTANGLE.with_route(fixed_edges=[[0, 4]]), "expected a stop from 0 to 3"),
+        (lambda: Instance.from_points([[0, 0], [1, np.nan]]), r"points\[1, 1\] is nan"),
+        (lambda: Instance.from_points([[0, 0], [1]]), "rows of equal length"),
+        (lambda: Instance.from_points(np.zeros((5, 5))), "from_matrix"),
+        (lambda: Instance.from_points(np.zeros((0, 2))), "number of stops"),
+        (lambda: Instance.from_points([[0, 0]], names="AB"), "1 stops but 2 names"),
+        (lambda: Instance.from_globe(latitude=[116], longitude=[40]), "expected a latitude"),
+        (lambda: Instance.from_matrix(np.zeros((2, 3))), "must be square"),
+        (lambda: Instance.from_matrix([[0, -1], [1, 0]]), r"matrix\[0, 1\] is -1"),
+    ],
+)
+def test_bad_input_is_named(make, message):
+    with pytest.raises(InputError, match=message):
+        make()

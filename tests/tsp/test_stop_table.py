@@ -1,0 +1,151 @@
+import numpy as np
+import openpyxl
+import pytest
+
+import evo
+from evo import InputError
+
+POINTS = [[10.5, 40.25], [12.0, 41.5], [-3.75, 38.0], [7.0, 45.5]]
+ROADS = [[0, 1.5, 2], [3, 0, 4], [5, 6, 0]]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def read(text, encoding="utf-8", **options):
+        (tmp_path / "stops.csv").write_bytes(text.encode(encoding))
+        return evo.tsp.read_instance(tmp_path / "stops.csv", **options)
+
+    return read
+
+
+def rows(header, pattern):
+    body = [pattern.format(x=x, y=y, n=n + 1, name="ABCD"[n]) for n, (x, y) in enumerate(POINTS)]
+    return "\n".join([header, *body] if header else body)
+
+
+def all_distances(instance):
+    return instance.distance(*np.indices((instance.size, instance.size))).tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "pattern", "geographic", "names"),
+    [
+        ("x,y", "{x},{y}", False, None),
+        ("Y\tX\tName", "{y}\t{x}\t{name}", False, "ABCD"),
+        ("id,x_coord,y_coord,demand", "{n},{x},{y},9", False, "1234"),
+        ("Easting (m),Northing (m)", "{x},{y}", False, None),
+        ("lat,lon", "{y},{x}", True, None),
+        ("country,City,Longitude (°),LATITUDE", "IT,{name},{x},{y}", True, "ABCD"),
+        ("stop_id,stop_name,stop_lat,stop_lon", "{n},{name},{y},{x}", True, "ABCD"),
+        ("decimalLatitude,decimalLongitude,x,y", "{y},{x},0,{n}", True, None),
+        ("城市,纬度,经度", "{name},{y},{x}", True, "ABCD"),
+    ],
+)
+def test_columns_are_found_by_name_in_any_order(load, header, pattern, geographic, names):
+    instance = load(rows(header, pattern), "gbk" if "城" in header else "utf-8")
+    assert instance.coordinates.tolist() == POINTS
+    assert (instance.geographic, instance.assumptions) == (geographic, ())
+    assert instance.names == (names and tuple(names))
+
+
+def test_a_european_export_and_a_workbook(load, tmp_path):
+    european = "Our stops\n\n" + rows("Name;Lat;Lon", "{name};{y};{x}").replace(".", ",")
+    assert load(european.replace("\n", "\r\n"), "utf-16").coordinates.tolist() == POINTS
+    book = openpyxl.Workbook()
+    for row in [["longitude", "latitude"], *POINTS]:
+        book.active.append(row)
+    book.save(tmp_path / "stops.xlsx")
+    assert evo.tsp.read(tmp_path / "stops.xlsx").coordinates.tolist() == POINTS
+
+
+@pytest.mark.parametrize("pattern", ["{x} {y}", "{n},{x},{y}", "{name},{x},{y}"])
+def test_bare_columns_are_a_plane_and_the_guess_is_told(load, tmp_path, pattern):
+    instance = load(rows("", pattern))
+    assert (instance.coordinates.tolist(), instance.geographic) == (POINTS, False)
+    with pytest.warns(UserWarning, match="assumed to be x and y.*--layout lonlat or --layout latlon"):
+        evo.tsp.read(tmp_path / "stops.csv")
+
+
+@pytest.mark.parametrize(("layout", "pattern"), [("lonlat", "{x},{y}"), ("latlon", "{y},{x}")])
+def test_layout_settles_which_column_is_latitude(load, layout, pattern):
+    instance = load(rows("", pattern), layout=layout)
+    assert (instance.coordinates.tolist(), instance.geographic, instance.assumptions) == (POINTS, True, ())
+
+
+def test_columns_choose_among_several(load):
+    text = rows("from_lat,from_lon,to_lat,to_lon", "0,{n},{y},{x}")
+    with pytest.raises(InputError, match="name two with --columns"):
+        load(text)
+    assert load(text, columns=["to_lat", "to_lon"]).coordinates.tolist() == POINTS
+    assert load(rows("", "9,{x},{y},1,{n}"), columns=["2", "3"]).coordinates.tolist() == POINTS
+
+
+@pytest.mark.parametrize("header", ["", "lon lat lon lat lon lat\n"])
+def test_the_textbooks_pairs_are_read_row_by_row_after_the_base(load, header):
+    instance = load(f"{header}10.5  40.25\t12 41.5\t-3.75 38\n7 45.5 1 2 3 4\n", base=(70, 40))
+    assert instance.coordinates.tolist() == [[70, 40], *POINTS, [1, 2], [3, 4]]
+    assert (instance.geographic, instance.start, instance.names[:2]) == (True, 0, ("base", "target 1"))
+
+
+def test_the_last_row_may_hold_fewer_pairs(load):
+    assert load("1 2 3 4\n5 6 7 8\n9 10\n", base=(0, 0)).coordinates.ravel().tolist() == [0, *range(11)]
+
+
+def test_the_textbooks_patrol_measures_its_proven_optimum(shared):
+    instance = evo.tsp.read(shared / "tsp/patrol100.txt", base=(70, 40))
+    assert instance.length(np.loadtxt(shared / "tsp/patrol100.opt.txt")) == pytest.approx(
+        39240.379776, abs=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (",A,B,C\nA,0,1.5,2\nB,3,0,4\nC,5,6,0", "ABC"),
+        ("from/to,X,Y,Z\nX,-,1.5,2\nY,3,-,4\nZ,5,6,-", "XYZ"),
+        (",C,A,B\nA,2,0,1.5\nB,4,3,0\nC,0,5,6", "ABC"),
+        (",1,2,3\n1,0,1.5,2\n2,3,0,4\n3,5,6,0", "123"),
+        ("A,B,C\n0,1.5,2\n3,0,4\n5,6,0", "ABC"),
+        ("0 1.5 2\n3 0 4\n5 6 0", None),
+        ("9999 1.5 2\n3 9999 4\n5 6 9999", None),
+    ],
+)
+def test_a_matrix_runs_from_row_to_column(load, text, names):
+    instance = load(text)
+    assert (all_distances(instance), instance.names) == (ROADS, names and tuple(names))
+
+
+@pytest.mark.parametrize("text", [",A,B,C\nA,0\nB,1,0\nC,2,3,0", ",A,B,C\nA,0,1,2\nB,0,0,3\nC,0,0,0"])
+def test_half_a_matrix_is_mirrored_and_that_is_told(load, text):
+    instance = load(text)
+    assert all_distances(instance) == [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
+    assert "assumed symmetric" in instance.assumptions[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n1,2\n3,\n5,6", "line 3, column 'y': expected a coordinate, found an empty cell"),
+        ("x,y\n1,2\n3,4\n5", "line 4, column 'y'"),
+        ("name,x,y\nA,1,2\nB,east,4\nC,5,6", "line 3, column 'x': expected a number, found 'east'"),
+        ("1 2\n3 four\n5 6", "line 2, column 2: expected a number, found 'four'"),
+        ("x,y\n1,2\ninf,4", "line 3, column 'x'"),
+        ("lat,lon\n1,2\n116.4,39.9", r"line 3, column 'lat': expected a latitude from -90 to 90 \(.*swapped"),
+        ("lat,lon\n1,2\n3,400", "line 3, column 'lon': expected a longitude"),
+        (",A,B,C\nA,0,1,2\nB,1,0\nC,2,3,0", "line 3, column 'C': expected 3 distances in each row"),
+        (",A,B,C\nA,0,1,2\nB,1,0,3", "expected a square matrix, found 2 rows and 3 columns"),
+        ("0 1 2 3\n1 0 4 5\n2 4 0 6", "expected a square matrix, found 3 rows and 4 columns"),
+        ("0 1 2 3\n1 0 4 5\n2 4 0 6\n3 5 6 0\n1 1 1 1", "expected a square matrix, found 5 rows"),
+        (",A,B,C\nA,0,1,2\nB,1,0,-1\nC,2,3,0", "line 3, column 'C': expected a finite distance"),
+        ("1 2 3 4\n5 6 7 8\n9 1 2 3\n4 5 6 7", "expected 0 on a matrix's diagonal .--layout"),
+        ("a,b,c\n5,2,3\n4,5,6\n7,8,9\n1,1,1", "--columns names the coordinates"),
+    ],
+)
+def test_a_faulty_table_is_named_with_its_place_and_cause(load, text, message):
+    with pytest.raises(InputError, match=f"stops.csv.*{message}"):
+        load(text)
+
+
+def test_a_base_is_checked_like_any_stop(load):
+    with pytest.raises(InputError, match="the base's latitude must be a number from -90 to 90, not 116"):
+        load("lat,lon\n1,2\n3,4", base=(40, 116))
