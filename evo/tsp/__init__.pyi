@@ -11,4 +11,5 @@ from .reports import annealing_report as annealing_report
 from .reports import random_key_report as random_key_report
 from .reports import solver_report as solver_report
 from .route import Route as Route
+from .solver import solve as solve
 from .tsplib import read_tour as read_tour
