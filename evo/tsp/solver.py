@@ -70,7 +70,7 @@ def _load_kernels() -> None:
     graph = with_neighbours(lay_out(reduce(Instance(plane_metric(rng.random((40, 2)))))).graph)
     progress = _first_progress(graph, math.inf, -math.inf, rng)
     evolve_tours(graph, 2, progress, rng)
-    chain_kicks(graph, progress, rng, patience=1)
+    chain_kicks(graph, progress, 1, rng)
 
 
 def _solve(instance: Instance, deadline: float, target: float, patience: int, rng: Generator) -> Solution:
@@ -113,7 +113,11 @@ def _search(graph: Graph, progress: Progress, patience: int, rng: Generator) -> 
         progress.offer(ring.order, tour_length(graph, ring.order))
     pace = (time.perf_counter() - began) * 3 * (size / 1000) ** 0.4 / thread_count()
     if size > MOST_CITIES_FOR_EAX or not _restart(graph, progress, pace, patience, rng):
-        chain_kicks(graph, progress, rng, patience)
+        idle = 0
+        while idle < patience:
+            before = progress.length
+            chain_kicks(graph, progress, size, rng)
+            idle = idle + 1 if progress.length >= before * (1 - ROUNDING) else 0
 
 
 def _restart(graph: Graph, progress: Progress, pace: float, patience: int, rng: Generator) -> bool:
