@@ -20,7 +20,9 @@ class Problem:
     def toolbox(self):
         constraints = self.excess and evo.vectorized(self.excess)
         cost = evo.vectorized(self.cost)
-        return evo.make_toolbox(self.space, minimize=cost, objectives=self.objectives, constraints=constraints)
+        return evo.make_toolbox(
+            self.space, minimize=cost, objectives=self.objectives, constraints=constraints
+        )
 
 
 def knapsack(seed):
@@ -43,7 +45,9 @@ def tour(seed):
     points = np.random.default_rng(seed).random((50, 2))
     legs = np.linalg.norm(points[:, None] - points, axis=2).ravel()
     return Problem(
-        "50-city tour", evo.Permutation(50), lambda rows: legs.take(50 * rows + np.roll(rows, 1, 1)).sum(axis=1)
+        "50-city tour",
+        evo.Permutation(50),
+        lambda rows: legs.take(50 * rows + np.roll(rows, 1, 1)).sum(axis=1),
     )
 
 
@@ -69,9 +73,17 @@ def run_pymoo(problem, population, stop, seed, **options):
 
     space, operators = problem.space, {}
     if isinstance(space, evo.Bits):
-        operators = {"sampling": BinaryRandomSampling(), "crossover": TwoPointCrossover(), "mutation": BitflipMutation()}
+        operators = {
+            "sampling": BinaryRandomSampling(),
+            "crossover": TwoPointCrossover(),
+            "mutation": BitflipMutation(),
+        }
     elif isinstance(space, evo.Permutation):
-        operators = {"sampling": PermutationRandomSampling(), "crossover": OrderCrossover(), "mutation": InversionMutation()}
+        operators = {
+            "sampling": PermutationRandomSampling(),
+            "crossover": OrderCrossover(),
+            "mutation": InversionMutation(),
+        }
 
     class Wrapped(PymooProblem):
         def _evaluate(self, rows, out, *args, **kwargs):

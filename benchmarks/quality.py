@@ -14,7 +14,10 @@ BUDGET = 10_000
 def run():
     for problem in (knapsack(11), rastrigin(11), tour(11)):
         found = {
-            "evo": [evo.evolve(problem.toolbox(), POPULATION, max_evaluations=BUDGET, seed=s).fitness for s in SEEDS],
+            "evo": [
+                evo.evolve(problem.toolbox(), POPULATION, max_evaluations=BUDGET, seed=s).fitness
+                for s in SEEDS
+            ],
             "pymoo": [run_pymoo(problem, POPULATION, ("n_eval", BUDGET), s)[0] for s in SEEDS],
             "PyGAD": [run_pygad(problem, POPULATION, s, evaluations=BUDGET) for s in SEEDS],
         }
@@ -22,4 +25,6 @@ def run():
         is_value = problem.excess is not None
         for peer in ("pymoo", "PyGAD"):
             work = f"{problem.name}, median of {len(SEEDS)} seeds at {BUDGET:,} evaluations"
-            yield Row(work, medians["evo"], peer, medians[peer], "value" if is_value else "cost", is_value, goal=1)
+            yield Row(
+                work, medians["evo"], peer, medians[peer], "value" if is_value else "cost", is_value, goal=1
+            )

@@ -112,7 +112,9 @@ def other_searches():
     bounds = np.column_stack([problem.space.low, problem.space.high])
     options = {"popsize": 5, "vectorized": True, "updating": "deferred", "polish": False, "tol": 0, "rng": 1}
     ours = per_generation(lambda n: evo.differential_evolution(problem.toolbox(), 50, generations=n), 100)
-    theirs = per_generation(lambda n: differential_evolution(lambda x: problem.cost(x.T), bounds, maxiter=n, **options), 100)
+    theirs = per_generation(
+        lambda n: differential_evolution(lambda x: problem.cost(x.T), bounds, maxiter=n, **options), 100
+    )
     yield Row("differential evolution, 50 × 10", ours, "SciPy", theirs, "ms", goal=2)
 
     import cma
@@ -145,7 +147,9 @@ def annealing():
             return sum(listed[self.state[stop - 1]][self.state[stop]] for stop in range(50))
 
     theirs = best_time(lambda: Tour(list(range(50))).anneal(), 3) / Tour.steps
-    one_genome = evo.make_toolbox(evo.Permutation(50), minimize=lambda order: legs[order, order[before]].sum())
+    one_genome = evo.make_toolbox(
+        evo.Permutation(50), minimize=lambda order: legs[order, order[before]].sum()
+    )
     for kind, toolbox in (("one-genome", one_genome), ("vectorized", tour(1).toolbox())):
         moves = evo.anneal(toolbox, seed=1).offspring
         ours = best_time(lambda toolbox=toolbox: evo.anneal(toolbox, seed=1), 2, warm_up=False) / moves
@@ -160,7 +164,9 @@ def memory():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     note = "the history's seven numbers, and their copy in the result"
-    yield Row("peak memory for each further generation", (peaks[1] - peaks[0]) / 20_000, unit="bytes", note=note)
+    yield Row(
+        "peak memory for each further generation", (peaks[1] - peaks[0]) / 20_000, unit="bytes", note=note
+    )
 
 
 def run():

@@ -69,7 +69,7 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
     return evo.Report(
         title="Maximising x + |sin 32x|",
         findings=[
-            f"The best run found {fitness:.6f} at x = {x:.6f}; the maximum is {peak:.6f} at x = {PEAK_X:.6f}.",
+            f"The best run found {fitness:.6f} at x = {x:.6f}; the maximum is {peak:.6f} at {PEAK_X:.6f}.",
             f"{median}, and the worst {scores.min():.6f}.",
         ],
         summary={"best_x": x, "best_fitness": fitness, "median_fitness": np.median(scores), "maximum": peak},

@@ -68,12 +68,9 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
     facts, walls = outcomes.conclusion.numbers, outcomes.conclusion.arrays["walls"]
     solved, walk = outcomes.numbers("solved"), outcomes.best(MEASURE).arrays["walk"]
     finding = f"{solved.sum()} of {len(solved)} runs reached the exit"
-    when = (
-        f", the median one in generation {np.median(outcomes.numbers('found_in')[solved]):g}"
-        if solved.any()
-        else ""
-    )
-    walked = f"The best walk moves {np.count_nonzero(np.diff(walk))} times, and {'gets' if solved.any() else 'never gets'} out"
+    found_in, moves = outcomes.numbers("found_in")[solved], np.count_nonzero(np.diff(walk))
+    when = f", the median one in generation {np.median(found_in):g}" if solved.any() else ""
+    walked = f"The best walk moves {moves} times, and {'gets' if solved.any() else 'never gets'} out"
     row, column = np.divmod(walk, walls.shape[1])
     return evo.Report(
         title="A walk through a maze",
@@ -85,7 +82,7 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
         ],
         tables=[evo.Table("walk", "The best walk", {"row": row + 1, "column": column + 1}, shown=0)],
         notes=[
-            "Distance along the corridors tells the GA which way is out, and leaves it to find the steps. With"
-            " --distance straight it must also discover every detour for itself, and often fails to."
+            "Distance along the corridors tells the GA which way is out, and leaves it to find the steps."
+            " With --distance straight it must also discover every detour for itself, and often fails to."
         ],
     )

@@ -37,10 +37,8 @@ PUBLISHED = 61_334, 6_179
 
 
 def replicate(parameters: Parameters, rng: np.random.Generator) -> evo.Outcome:
-    blocks, length = (
-        check_count("--blocks", parameters.blocks),
-        check_count("--block-length", parameters.block_length),
-    )
+    blocks = check_count("--blocks", parameters.blocks)
+    length = check_count("--block-length", parameters.block_length)
     space, optimum = evo.Bits(blocks * length), blocks * length
     road = evo.vectorized(lambda bits: length * bits.reshape(-1, blocks, length).all(axis=2).sum(axis=1))
 
@@ -94,8 +92,8 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
         ],
         tables=[evo.Table("evaluations", "Individuals made before the optimum", columns)],
         notes=[
-            "The usual explanation is hitchhiking: a string with a new block takes over so fast that its zeros"
-            " elsewhere drive out what the population had gathered towards other blocks.",
-            "The protocol and the published means are from Mitchell, An Introduction to Genetic Algorithms (1996).",
+            "The usual explanation is hitchhiking: a string with a new block takes over so fast that its"
+            " zeros elsewhere drive out what the population had gathered towards other blocks.",
+            "The protocol and published means: Mitchell, An Introduction to Genetic Algorithms (1996).",
         ],
     )

@@ -64,19 +64,15 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
     schema = parameters.pattern
     counts, bounds = outcomes.curves("instances"), outcomes.curves("bound_on_next")[:, :-1]
     surplus = counts[:, 1:] - bounds
-    held = f"The mean count is at or above the bound in {(surplus.mean(axis=0) >= 0).sum()} of {bounds.shape[1]} generations"
+    above = np.count_nonzero(surplus.mean(axis=0) >= 0)
+    held = f"The mean count is at or above the bound in {above} of {bounds.shape[1]} generations"
+    first, last = counts[:, [0, -1]].mean(axis=0)
     findings = [
         f"{held}, by {surplus.mean():+.2f} strings on average.",
-        f"The schema {schema.pattern} (order {schema.order}, defining length {schema.defining_length}) goes from"
-        f" {counts[:, 0].mean():.1f} instances to {counts[:, -1].mean():.1f}, of {parameters.population}.",
+        f"The schema {schema.pattern} (order {schema.order}, defining length {schema.defining_length}) goes"
+        f" from {first:.1f} instances to {last:.1f}, of {parameters.population}.",
     ]
-    if (
-        parameters.select
-        or parameters.mate
-        or parameters.mutate
-        or parameters.survive
-        or parameters.mutpb is not None
-    ):
+    if any(getattr(parameters, s) is not None for s in ("select", "mate", "mutate", "survive", "mutpb")):
         findings.append("The bound is that of the textbook's operators, and need not hold for those given.")
 
     def draw(axes: Any) -> None:

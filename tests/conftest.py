@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 
@@ -10,3 +11,8 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs other people's data files in ../shared")
     return folder
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2024)

@@ -30,9 +30,8 @@ def below(limit: int, shape: int | tuple[int, ...], rng: Generator) -> Indices:
 def distinct(limit: int, each: int, count: int, rng: Generator) -> list[Indices]:
     """`count` ascending sets of `each` different numbers below `limit`, as `each` arrays of (count × 1)."""
     drawn: list[Indices] = []
-    for new in (rng.random((each, count, 1)) * np.arange(limit, limit - each, -1.0)[:, None, None]).astype(
-        np.intp
-    ):
+    choices_left = np.arange(limit, limit - each, -1.0)[:, None, None]
+    for new in (rng.random((each, count, 1)) * choices_left).astype(np.intp):
         for earlier in drawn:
             new += new >= earlier
         for place, earlier in enumerate(drawn):

@@ -20,7 +20,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class Knapsack:
-    """Named items with their `weights` and `values`, of which a load of at most `capacity` is to be chosen."""
+    """Named items with their `weights` and `values`, and the `capacity` that a load must not exceed."""
 
     names: list[str]
     weights: NDArray[np.float64]

@@ -42,7 +42,7 @@ class Maze:
         self.straight_distance = np.abs(rows - rows[exit_cell]) + np.abs(columns - columns[exit_cell])
 
     def walk(self, bits: NDArray[np.int64]) -> Cells:
-        """The cells that rows of `bits` visit, as (steps + 1) × rows. 00 is north, 01 south, 10 east, 11 west."""
+        """The cells that rows of `bits` visit, as (steps + 1) × rows. 00 to 11: north, south, east, west."""
         directions = 2 * bits.T[0::2] + bits.T[1::2]
         visited = np.full((len(directions) + 1, len(bits)), self.start)
         for step, direction in enumerate(directions):

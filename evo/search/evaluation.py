@@ -203,7 +203,9 @@ def _globals_moved_since(seed: int) -> bool:
 
     drawn = next_draws()
     seed_globals(seed)
-    return drawn != next_draws()
+    untouched = next_draws()
+    seed_globals(seed)
+    return drawn != untouched
 
 
 def _nothing_to_call(genome: object) -> None:

@@ -172,9 +172,9 @@ class Choice(_Slot):
         individuals = self._as_individuals(pool)
         places = {id(individual): place for place, individual in enumerate(individuals)}
         if self.deap_name == "selTournamentDCD":
-            from deap.tools.emo import assignCrowdingDist
+            from deap.tools import selNSGA2
 
-            assignCrowdingDist(individuals)
+            selNSGA2(individuals, len(individuals))  # It leaves the crowding distances on them.
         seed_globals(draw_seed(rng))
         chosen = self.registered(individuals, count)
         if self.deap_name in _DEAP_WHEELS:
@@ -189,8 +189,10 @@ class Choice(_Slot):
             # DEAP's wheels read the raw value, so they favour the worst when minimising, and break on zeros.
             return [_Share(share) for share in proportions(pool.merit).tolist()]
         if len(pool.sound) == len(pool):
-            carried = not isinstance(self.storage, Rows)
-            return self.storage.individuals(pool.genomes, None if carried else pool.fitness)
+            # A user's individual may be in the pool many times, and crowding needs each to be its own.
+            crowded = self.slot == "survive" or self.deap_name == "selTournamentDCD"
+            as_they_are = not crowded and not isinstance(self.storage, Rows)
+            return self.storage.individuals(pool.genomes, None if as_they_are else pool.fitness)
         # DEAP knows neither constraints nor NaN, so those individuals get values below all the others.
         signed = (pool.fitness * pool.signs).T[..., np.newaxis]
         merits = np.column_stack([merit_of(objective, pool.violation) for objective in signed])

@@ -22,16 +22,10 @@ _TITLE_CHARACTERS_AN_INCH = 10.5
 _ANIMATION_WIDTH = 500
 # For letters that matplotlib's own font lacks; those that the machine has are tried in turn.
 _FALLBACK_FONTS = (
-    *(
-        "Noto Sans CJK SC",
-        "Noto Sans CJK JP",
-        "Source Han Sans SC",
-        "WenQuanYi Zen Hei",
-        "WenQuanYi Micro Hei",
-    ),
-    *("Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "PingFang SC", "Hiragino Sans", "Arial Unicode MS"),
-    *("Droid Sans Fallback", "Noto Sans Devanagari", "Noto Sans Thai"),
-)
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
+    "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "PingFang SC", "Hiragino Sans", "Arial Unicode MS",
+    "Droid Sans Fallback", "Noto Sans Devanagari", "Noto Sans Thai",
+)  # fmt: skip
 
 
 def chart_png(chart: Chart) -> bytes:
