@@ -7,16 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evo.errors import InputError
+from evo.errors import InputError, refuse_unknown
 from evo.tables import read_table
 from evo.text import read_bytes, read_text
 from evo.tsp.instance import EARTH_RADIUS, Instance
 from evo.tsp.metric import Indices
-from evo.tsp.stop_table import Layout, instance_from_table
+from evo.tsp.stop_columns import Layout
+from evo.tsp.stop_table import instance_from_table
 from evo.tsp.tsplib import TsplibFile, read_tour
 
-_PROBLEM_KEYWORD = re.compile(rb"NODE_COORD_SECTION|EDGE_WEIGHT_(TYPE|SECTION)")
-_TSPLIB_KEYWORD = re.compile(_PROBLEM_KEYWORD.pattern + rb"|TOUR_SECTION|DIMENSION\s*:\s*\d")
+_KEYWORD = re.compile(
+    rb"(?:\A\W*|[\r\n][ \t]*)(NODE_COORD_SECTION|EDGE_WEIGHT_(?:TYPE|SECTION)|TOUR_SECTION"
+    rb"|DIMENSION(?=[ \t]*:[ \t]*\d+[ \t]*[\r\n]))"
+)
 _HEAD_BYTES = 20_000
 
 
@@ -25,7 +28,8 @@ def read(path: str | Path, **options: Any) -> Instance | Indices:
 
     The options are `read_instance`'s. Whatever had to be assumed is also given as a warning.
     """
-    if b"TOUR_SECTION" in (head := _head(path)) and not _PROBLEM_KEYWORD.search(head):
+    if _tsplib_keywords(path) - {b"DIMENSION"} == {b"TOUR_SECTION"}:
+        refuse_unknown(options, (), "option for a tour file")
         return read_tour(path)
     instance = read_instance(path, **options)
     for sentence in instance.assumptions:
@@ -48,10 +52,8 @@ def read_instance(
     route; `layout` says what the numbers are; `columns` which columns hold them; `sheet` is a workbook's;
     and `radius` is the globe's in kilometres.
     """
-    if not _TSPLIB_KEYWORD.search(_head(path)):
-        instance = instance_from_table(
-            read_table(path, sheet=sheet), str(path), layout, columns, base, radius
-        )
+    if not _tsplib_keywords(path):
+        instance = instance_from_table(read_table(path, sheet=sheet), layout, columns, base, radius)
     elif base is not None or columns or sheet or layout != "auto" or radius != EARTH_RADIUS:
         raise InputError(f"{path}: a TSPLIB file takes no --base, --layout, --columns, --sheet or --radius")
     else:
@@ -59,6 +61,7 @@ def read_instance(
     return replace(instance, name=Path(path).stem, start=None if base is None else 0)
 
 
-def _head(path: str | Path) -> bytes:
-    """The top of a file in capitals, without the zero bytes that UTF-16 puts between a keyword's letters."""
-    return read_bytes(path)[:_HEAD_BYTES].replace(b"\0", b"").upper()
+def _tsplib_keywords(path: str | Path) -> set[bytes]:
+    """The telling keywords that begin lines near the top of a file, which may be a workbook."""
+    # UTF-16 puts zero bytes between a keyword's letters.
+    return set(_KEYWORD.findall(read_bytes(path)[:_HEAD_BYTES].replace(b"\0", b"").upper()))

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evo.errors import InputError, check_count, check_number, unknown_name
+from evo.tsp.angles import LATITUDE, LONGITUDE
 from evo.tsp.metric import Floats, Indices, Metric, distances, globe_metric, matrix_metric, plane_metric
+from evo.tsp.orders import as_floats, checked_orders, leg_lengths
 
 EARTH_RADIUS = 6370.0
 """In kilometres, as the textbook has it."""
@@ -18,21 +20,6 @@ EARTH_RADIUS = 6370.0
 MAX_STOPS = 2_000_000
 MAX_MATRIX_STOPS = 20_000
 MAX_DISTANCE = 1e150
-
-
-class Degrees(NamedTuple):
-    """An angle on the globe, and how far from zero it may be."""
-
-    name: str
-    limit: float
-
-    def __str__(self) -> str:
-        return f"a {self.name} from -{self.limit:g} to {self.limit:g}"
-
-
-LATITUDE = Degrees("latitude", 90)
-# East of the date line, some count on to 360 and some back from 0.
-LONGITUDE = Degrees("longitude", 360)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +65,7 @@ class Instance:
     @classmethod
     def from_points(cls, points: ArrayLike, *, names: Iterable[object] | None = None) -> Instance:
         """Straight-line distances, never rounded, between `points` (stops, 2 or 3)."""
-        coordinates = _as_floats("points", points)
+        coordinates = as_floats("points", points)
         if coordinates.ndim != 2 or coordinates.shape[1] not in (2, 3):
             raise InputError(
                 f"points must have a row a stop and 2 or 3 columns, not shape {coordinates.shape};"
@@ -97,7 +84,7 @@ class Instance:
         names: Iterable[object] | None = None,
     ) -> Instance:
         """Great-circle distances between places given in degrees, on a sphere of `radius` kilometres."""
-        north, east = _as_floats("latitude", latitude), _as_floats("longitude", longitude)
+        north, east = as_floats("latitude", latitude), as_floats("longitude", longitude)
         if north.ndim != 1 or north.shape != east.shape:
             raise InputError(
                 f"latitude and longitude must be equally long, not shapes {north.shape} and {east.shape}"
@@ -111,7 +98,7 @@ class Instance:
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, *, names: Iterable[object] | None = None) -> Instance:
         """The distance from each row's stop to each column's. The diagonal is ignored."""
-        costs = _as_floats("matrix", matrix)
+        costs = as_floats("matrix", matrix)
         if costs.ndim != 2 or costs.shape[0] != costs.shape[1]:
             raise InputError(f"a distance matrix must be square, not of shape {costs.shape}")
         check_count("the number of stops in a matrix", len(costs), most=MAX_MATRIX_STOPS)
@@ -184,30 +171,25 @@ class Instance:
 
     def legs(self, order: ArrayLike) -> Floats:
         """The length of each leg of `order`, and last the leg home if the route is closed."""
-        stops = self.check_order(order)
-        legs = self.distance(stops, np.roll(stops, -1))
-        return legs if self.closed else legs[:-1]
+        return leg_lengths(self.metric, self.check_order(order), self.closed)
 
     def length(self, order: ArrayLike) -> float:
         """The length of visiting every stop in `order`, counted from 0: an int where distances are whole."""
-        total = float(self.legs(order).sum())
+        # An exact sum gives a route one length, wherever it starts and whichever way it runs.
+        total = math.fsum(self.legs(order).data)
         return int(total) if self.metric.integral else total
+
+    def lengths(self, orders: ArrayLike) -> Floats:
+        """The length for each row of `orders` (routes, stops): a fitness for `evo.vectorized`."""
+        legs = leg_lengths(self.metric, checked_orders(orders, self.size, ndim=2), self.closed)
+        return np.asarray(legs.sum(axis=1))
 
     def check_order(self, order: ArrayLike) -> Indices:
         """`order` as indices, if it holds each stop once."""
-        stops = _as_floats("order", order)
-        wanted = f"an order must hold each of the {self.size:,} stops once, counted from 0"
-        if stops.shape != (self.size,):
-            raise InputError(f"{wanted}; this has shape {stops.shape}")
-        for stray in stops[~((stops >= 0) & (stops < self.size) & (stops == np.floor(stops)))][:1]:
-            raise InputError(f"{wanted}; this holds {stray:.15g}")
-        indices = stops.astype(np.int64)
-        for repeated in np.flatnonzero(np.bincount(indices) > 1)[:1]:
-            raise InputError(f"{wanted}; this repeats {repeated}")
-        return indices
+        return checked_orders(order, self.size, ndim=1)
 
     def _as_edges(self, edges: ArrayLike) -> Indices:
-        pairs = _as_floats("fixed_edges", edges)
+        pairs = as_floats("fixed_edges", edges)
         if pairs.size and pairs.shape[1:] != (2,):
             raise InputError(f"fixed_edges must have two stops a row, not shape {pairs.shape}")
         valid = (pairs >= 0) & (pairs < self.size) & (pairs == np.floor(pairs))
@@ -219,16 +201,6 @@ class Instance:
 def as_instance(problem: Instance | ArrayLike) -> Instance:
     """An instance as it is, or that of points on a plane."""
     return problem if isinstance(problem, Instance) else Instance.from_points(problem)
-
-
-def _as_floats(name: str, values: ArrayLike) -> Floats:
-    try:
-        if not np.iscomplexobj(values):
-            return np.array(values, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    hint = "; evo.tsp.read opens a file" if isinstance(values, str) or hasattr(values, "__fspath__") else ""
-    raise InputError(f"{name} must be real numbers, in rows of equal length{hint}")
 
 
 def _as_names(names: Iterable[object] | None) -> tuple[str, ...] | None:

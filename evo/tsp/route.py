@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -72,8 +73,7 @@ class Route:
 
     @property
     def length(self) -> float:
-        length: float = self.legs.sum().item()
-        return length
+        return int(self.legs.sum()) if self.legs.dtype.kind == "i" else math.fsum(self.legs.tolist())
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """A table in visiting order. Visits and stops are numbered from 1."""

@@ -30,6 +30,17 @@ def test_a_path_has_no_leg_home():
     assert RECTANGLE.with_route(start=1, end=1).length([1, 0, 3, 2]) == 14
 
 
+def test_a_tour_has_one_length_wherever_it_starts_and_whichever_way_it_runs():
+    instance, order = Instance.from_points(np.random.default_rng(1).random((50, 2))), np.arange(50)
+    assert len({instance.length(np.roll(order[::way], shift)) for way in (1, -1) for shift in order}) == 1
+
+
+def test_many_orders_are_measured_at_once():
+    orders = np.asfortranarray([[0, 1, 2, 3], [0, 2, 1, 3], [3, 2, 0, 1]], dtype=np.uint8)
+    assert RECTANGLE.lengths(orders).tolist() == [14, 18, 16]
+    assert RECTANGLE.with_route(closed=False).lengths(orders).tolist() == [10, 14, 11]
+
+
 def test_later_changes_to_the_callers_array_do_not_reach_the_instance():
     matrix = np.full((2, 2), 5.0)
     instance = Instance.from_matrix(matrix)
@@ -45,6 +56,9 @@ def test_later_changes_to_the_callers_array_do_not_reach_the_instance():
         (lambda: RECTANGLE.length([0, 1, 1, 2]), "repeats 1"),
         (lambda: RECTANGLE.length([0, 1, 2, 3, 0]), r"shape \(5,\)"),
         (lambda: RECTANGLE.length([0, 1.5, 2, 3]), "holds 1.5"),
+        (lambda: RECTANGLE.length([0, np.nan, 2, 3]), "holds nan"),
+        (lambda: RECTANGLE.lengths([[0, 1, 2, 3], [3, 2, 2, 0]]), "repeats 2"),
+        (lambda: RECTANGLE.lengths([0, 1, 2, 3]), "not a row a route"),
         (lambda: RECTANGLE.with_route(start="Olso"), "did you mean Oslo"),
         (lambda: RECTANGLE.with_route(start=-1), "from 0 to 3"),
         (lambda: RECTANGLE.with_route(end=1, closed=True), "only an open path has an end"),

@@ -38,6 +38,10 @@ def all_distances(instance):
         ("country,City,Longitude (°),LATITUDE", "IT,{name},{x},{y}", True, "ABCD"),
         ("stop_id,stop_name,stop_lat,stop_lon", "{n},{name},{y},{x}", True, "ABCD"),
         ("decimalLatitude,decimalLongitude,x,y", "{y},{x},0,{n}", True, None),
+        ("x,y,z_score,kind", "{x},{y},{n},shop", False, None),
+        ("x,y,z", "{x},{y},", False, None),
+        ("id,lat,lon,country", "{n},{y},{x},IT", True, "1234"),
+        ("城市,北纬,经度坐标", "{name},{y},{x}", True, "ABCD"),
         ("城市,纬度,经度", "{name},{y},{x}", True, "ABCD"),
     ],
 )
@@ -70,6 +74,31 @@ def test_bare_columns_are_a_plane_and_the_guess_is_told(load, tmp_path, pattern)
 def test_layout_settles_which_column_is_latitude(load, layout, pattern):
     instance = load(rows("", pattern), layout=layout)
     assert (instance.coordinates.tolist(), instance.geographic, instance.assumptions) == (POINTS, True, ())
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude"),
+    [("33.51S", "70.75W"), ("33.51° s", "W 70.75"), ("33°30′36″S", "70°45′W"), ("-33:30.6", "−70 45 0")],
+)
+def test_degrees_may_have_letters_minutes_and_seconds(load, latitude, longitude):
+    instance = load(f"name;lat;lon\nA;{latitude};{longitude}\nB;0°30'N;0°15'E")
+    assert instance.coordinates.ravel() == pytest.approx([-70.75, -33.51, 0.25, 0.5])
+
+
+@pytest.mark.parametrize("cell", ["-33S", "N33S", "33E", "33°75′N", "33.5°30′N", "north"])
+def test_a_doubtful_latitude_is_refused(load, cell):
+    with pytest.raises(InputError, match="line 2, column 'lat': expected a latitude"):
+        load(f"name;lat;lon\nA;{cell};1E\nB;2N;3E")
+
+
+def test_three_rows_that_could_be_numbered_points_or_a_matrix_are_told_as_a_guess(load):
+    text = "0 0 0\n1 0 5\n2 5 0"
+    assert "assumed to be a matrix" in load(text).assumptions[0]
+    assert load(text, layout="xy").coordinates.tolist() == [[0, 0], [0, 5], [5, 0]]
+
+
+def test_a_title_that_looks_like_a_tsplib_keyword_is_a_title(load):
+    assert load("Dimension: 4 stops\n" + rows("x,y", "{x},{y}")).coordinates.tolist() == POINTS
 
 
 def test_columns_choose_among_several(load):
@@ -137,7 +166,14 @@ def test_half_a_matrix_is_mirrored_and_that_is_told(load, text):
         ("0 1 2 3\n1 0 4 5\n2 4 0 6", "expected a square matrix, found 3 rows and 4 columns"),
         ("0 1 2 3\n1 0 4 5\n2 4 0 6\n3 5 6 0\n1 1 1 1", "expected a square matrix, found 5 rows"),
         (",A,B,C\nA,0,1,2\nB,1,0,-1\nC,2,3,0", "line 3, column 'C': expected a finite distance"),
-        ("1 2 3 4\n5 6 7 8\n9 1 2 3\n4 5 6 7", "expected 0 on a matrix's diagonal .--layout"),
+        ("1 2 3 4\n5 6 7 8\n9 1 2 3\n4 5 6 7", "expected 0 on a matrix's diagonal .*--layout"),
+        ("0 1 2\n1 0 3", "expected a square matrix, found 2 rows and 3 columns.*--layout"),
+        ("0 1 2\n1 0 3\n2 3 0\n4 5 6", "expected a square matrix, found 4 rows and 3 columns.*--layout"),
+        ("x,y\n1,2\n1e200,4", "line 3, column 'x': expected a coordinate below"),
+        ("lat,lon\n1N,2E\n3E,4E\n5N,6E", "line 3, column 'lat': expected a latitude such as"),
+        ("name,latitude,elevation\nA,1,2\nB,3,4", "a column 'latitude' but none for longitude"),
+        ('name,place\nA,"40.7, -74"\nB,"51.5, 0"', "line 2, column 'place': .* a column of its own"),
+        ("from,to,km\n1,2,5\n2,3,2\n3,1,3", "a list of roads"),
         ("a,b,c\n5,2,3\n4,5,6\n7,8,9\n1,1,1", "--columns names the coordinates"),
     ],
 )
