@@ -65,12 +65,12 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
     best, scores = outcomes.best(MEASURE), outcomes.numbers("best_fitness")
     x, fitness, peak = best.numbers["best_x"], best.numbers["best_fitness"], evo.problems.wave(PEAK_X)
     panels, final_x = len(best.arrays["shown_x"]), np.median(best.arrays["shown_x"][-1])
-    median = f"The median run reached {np.median(scores):.6f}"
+    settled = f"The population's mean fitness ends at {outcomes.curves('mean')[:, -1].mean():.2f}"
     return evo.Report(
         title="Maximising x + |sin 32x|",
         findings=[
             f"The best run found {fitness:.6f} at x = {x:.6f}; the maximum is {peak:.6f} at {PEAK_X:.6f}.",
-            f"{median}, and the worst {scores.min():.6f}.",
+            f"The median run reached {np.median(scores):.6f}, and the worst {scores.min():.6f}.",
         ],
         summary={"best_x": x, "best_fitness": fitness, "median_fitness": np.median(scores), "maximum": peak},
         charts=[
@@ -82,7 +82,7 @@ def report(parameters: Parameters, outcomes: evo.Outcomes) -> evo.Report:
                 size=(8, 1 + 1.6 * panels),
             ),
             evo.plotting.history_chart(
-                outcomes, "mean", median, "mean fitness", {"the maximum": float(peak)}
+                outcomes, "mean", settled, "mean fitness", {"the maximum": float(peak)}
             ),
         ],
     )

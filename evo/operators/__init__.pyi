@@ -22,6 +22,7 @@ from .selection import sigma_scaling as sigma_scaling
 from .selection import stochastic_universal as stochastic_universal
 from .selection import tournament as tournament
 from .selection import truncation as truncation
+from .survival import distinct_elitist as distinct_elitist
 from .survival import elitist as elitist
 from .survival import generational as generational
 from .survival import nsga2 as nsga2

@@ -51,7 +51,7 @@ class Operator:
         return deap_calls.answer(self, arguments, settings)
 
     def settings_for(self, given: Mapping[str, Any], **context: Any) -> dict[str, Any]:
-        """The `given` settings, checked, with whichever of `space` and `generation` the function declares."""
+        """The `given` settings, checked, with whatever of the `context` the function declares."""
         for name in given:
             if name not in self.defaults and not self.takes_any:
                 raise unknown_name(f"setting of {self.name}:", name, self.defaults)
@@ -61,7 +61,7 @@ class Operator:
         declared = {name: v for name, v in context.items() if name in self.defaults and v is not None}
         settings = declared | dict(given)
         for name, default in self.defaults.items():
-            if default is inspect.Parameter.empty and name not in settings:
+            if default is inspect.Parameter.empty and name not in settings and name != "genomes":
                 raise InputError(f"{self.name} needs a value for its setting {name!r}")
         return settings
 

@@ -33,7 +33,10 @@ def answer(operator: Operator, arguments: Sequence[Any], settings: dict[str, Any
 
 
 def _choose(operator: Operator, individuals: Sequence[Any], count: int, given: dict[str, Any]) -> list[Any]:
-    settings = operator.settings_for(given, space=getattr(individuals[0], "space", None))
+    space = getattr(individuals[0], "space", None)
+    settings = operator.settings_for(given, space=space)
+    if "genomes" in operator.defaults:
+        settings["genomes"] = as_array(individuals, space)[0]
     merit = _merit(individuals)
     if operator.kind == "selection":
         chosen = operator.function(merit, count, deap_generator(), **settings)
@@ -54,9 +57,7 @@ def _merit(individuals: Sequence[Any]) -> Merit:
 def _vary(operator: Operator, individuals: Sequence[Any], given: dict[str, Any]) -> tuple[Any, ...]:
     space = given.get("space") or getattr(individuals[0], "space", None)
     settings = operator.settings_for(given, space=space)
-    if len({len(individual) for individual in individuals}) > 1:
-        raise InputError(f"{operator.name} needs parents of equal length")
-    genomes, to_genes = _as_array(individuals, space)
+    genomes, to_genes = as_array(individuals, space)
     operator.function(*genomes[:, np.newaxis], deap_generator(), **settings)
     if space is not None:
         space.repair(genomes)
@@ -66,8 +67,10 @@ def _vary(operator: Operator, individuals: Sequence[Any], given: dict[str, Any])
     return tuple(individuals)
 
 
-def _as_array(individuals: Sequence[Any], space: Space | None) -> tuple[Genomes, Callable[[Genomes], Any]]:
+def as_array(individuals: Sequence[Any], space: Space | None) -> tuple[Genomes, Callable[[Genomes], Any]]:
     """The individuals as rows, and the way back from a row to genes of their own types."""
+    if len({len(individual) for individual in individuals}) > 1:
+        raise InputError("evo's operators need individuals of equal length")
     if space is not None:
         genomes = space.as_rows(individuals)
         space.repair(genomes)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from evo.errors import check_count
+from evo.genomes import Genomes
 from evo.operators.base import Indices, survival
 from evo.operators.merit import Merit
 
@@ -21,9 +22,18 @@ def generational(parent_merit: Merit, child_merit: Merit, rng: Generator, *, eli
 @survival
 def elitist(parent_merit: Merit, child_merit: Merit, rng: Generator) -> Indices:
     """The best of parents and children together. Children win ties, so a search can drift over a plateau."""
-    size = len(parent_merit)
-    best = _best(np.concatenate([child_merit, parent_merit]), size)
-    return (best + size) % (size + len(child_merit))
+    return _ranked(parent_merit, child_merit)[: len(parent_merit)]
+
+
+@survival
+def distinct_elitist(parent_merit: Merit, child_merit: Merit, rng: Generator, *, genomes: Genomes) -> Indices:
+    """The best different genomes of parents and children, so that copies of one cannot crowd out the rest."""
+    ranked, size = _ranked(parent_merit, child_merit), len(parent_merit)
+    # Bits are the only genes stored as bytes, and packed they are quicker to hash.
+    rows = np.packbits(genomes, axis=1) if genomes.dtype == np.uint8 else genomes
+    keys = rows.take(ranked, axis=0).view(f"V{rows[0].nbytes}").ravel().tolist()
+    different = np.fromiter(dict(zip(keys, ranked.tolist(), strict=True)).values(), np.intp)
+    return different[:size] if len(different) >= size else np.resize(different, size)
 
 
 @survival
@@ -31,6 +41,12 @@ def nsga2(parent_merit: Merit, child_merit: Merit, rng: Generator) -> Indices:
     """Whole Pareto fronts of parents and children, then the least crowded of the next (Deb et al. 2002)."""
     # With several objectives, merit already is that order.
     return np.asarray(elitist.function(parent_merit, child_merit, rng))
+
+
+def _ranked(parent_merit: Merit, child_merit: Merit) -> Indices:
+    """Everyone, best first, and children before their equals among the parents."""
+    everyone = len(parent_merit) + len(child_merit)
+    return (_best(np.concatenate([child_merit, parent_merit]), everyone) + len(parent_merit)) % everyone
 
 
 def _best(merit: Merit, count: int) -> Indices:

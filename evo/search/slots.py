@@ -13,6 +13,7 @@ from evo import operators
 from evo.errors import InputError, check_chance, refuse_unknown
 from evo.genomes import Bits, Genomes, Permutation
 from evo.operators.base import Indices, Kind, Operator
+from evo.operators.deap_calls import as_array
 from evo.operators.merit import merit_of, proportions
 from evo.randomness import draw_seed, seed_globals
 from evo.search.population import Population
@@ -144,7 +145,9 @@ class Choice(_Slot):
                 f"{self.name} picks survivors, and in 'select' it would exert no pressure;"
                 " register it as 'survive', and select by a tournament or at random"
             )
-        self._try_settings(np.zeros(size), 1 if slot == "select" else np.zeros(size))
+        self._wants_genomes = self.ours and "genomes" in self.inner.defaults
+        if not self._wants_genomes:
+            self._try_settings(np.zeros(size), 1 if slot == "select" else np.zeros(size))
 
     @property
     def keeps_only_children(self) -> bool:
@@ -155,6 +158,9 @@ class Choice(_Slot):
         if not self.ours:
             chosen = self._call_deap(pool, count, rng)
         else:
+            if self._wants_genomes:
+                genomes = pool.genomes if self.storage.space else as_array(list(pool.genomes), None)[0]
+                self.settings["genomes"] = genomes if self.built_in else genomes.copy()
             merit = pool.merit if self.built_in else pool.merit.copy()
             arrays = (merit, count) if self.slot == "select" else (merit[:count], merit[count:])
             chosen = self._call_ours(rng, generation, *arrays)

@@ -8,7 +8,7 @@ from deap.base import Toolbox
 
 from evo import operators
 from evo.errors import InputError, check_count, check_number, refuse_unknown
-from evo.genomes import Bits, Box, Integers, Mixed, Permutation, Space
+from evo.genomes import Bits, Box, Integers, Mixed, Permutation, Reals, Space
 from evo.operators.deap_calls import deap_generator
 from evo.randomness import globals_restored
 from evo.search.individuals import Individual
@@ -61,17 +61,26 @@ def make_toolbox(
     toolbox.register("population", new_population, toolbox)
     if goal is not True and goal is not None:
         toolbox.register("evaluate", Evaluate(goal, space))
-    _register_operators(toolbox, space, len(weights))
+    _register_choices(toolbox, space, len(weights), is_noisy=isinstance(goal, Objective) and goal.noisy)
+    _register_variation(toolbox, space)
     return toolbox
 
 
-def _register_operators(toolbox: Toolbox, space: Space, objectives: int) -> None:
+def _register_choices(toolbox: Toolbox, space: Space, objectives: int, *, is_noisy: bool) -> None:
+    # Fronts and bits lose their variety fastest, so they get the gentler tournaments.
+    size = 2 if objectives > 1 else 3 if isinstance(space, Bits) else 4
+    toolbox.register("select", operators.tournament, size=size)
+    if objectives > 1:
+        toolbox.register("survive", operators.nsga2)
+    elif is_noisy or isinstance(space, Reals | Permutation):
+        # Copies do these genomes no harm. Under noise or co-evolution, how common a genome is matters.
+        toolbox.register("survive", operators.elitist)
+    else:
+        toolbox.register("survive", operators.distinct_elitist)
+
+
+def _register_variation(toolbox: Toolbox, space: Space) -> None:
     toolbox.cxpb, toolbox.mutpb = 0.9, 1.0
-    # Bits and fronts lose their variety fastest, so they get the gentler tournament.
-    toolbox.register(
-        "select", operators.tournament, size=2 if isinstance(space, Bits) or objectives > 1 else 4
-    )
-    toolbox.register("survive", operators.elitist if objectives == 1 else operators.nsga2)
     if isinstance(space, Bits):
         mate, mutate = operators.uniform, operators.flip_bits
     elif isinstance(space, Permutation):

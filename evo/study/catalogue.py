@@ -49,7 +49,8 @@ def operator_rows() -> list[tuple[str, str, str]]:
     for kind in ("selection", "crossover", "mutation", "survival"):
         for name, operator in built_in_operators().items():
             if operator.kind == kind:
-                settings = ", ".join(f"{n}={v}" for n, v in operator.defaults.items() if n != "space")
+                own = {n: v for n, v in operator.defaults.items() if n not in ("space", "genomes")}
+                settings = ", ".join(f"{name}={value}" for name, value in own.items())
                 about = (operator.__doc__ or "").partition("\n")[0].replace("`", "")
                 about += f" Settings: {settings}." * bool(settings)
                 rows.append(

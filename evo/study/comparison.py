@@ -59,6 +59,12 @@ class Comparison:
         return mean_interval(self.values, axis=1)
 
     @cached_property
+    def ranking(self) -> list[int]:
+        """The variants by their means, best first."""
+        costs = self.means.value * (-1 if self.measure.maximize else 1)
+        return list(costs.argsort(kind="stable").tolist())
+
+    @cached_property
     def medians(self) -> Estimate:
         return Estimate(*np.array([median_interval(row) for row in self.values]).T)
 
@@ -100,7 +106,9 @@ def comparison_report(study: Study) -> Report:
     """The report on a study that varies parameters."""
     comparison = Comparison.of(study)
     measure, (count, runs) = comparison.measure, comparison.values.shape
-    telling = sorted(comparison.contrasts, key=lambda contrast: contrast.adjusted)[:_MOST_SENTENCES]
+    # What a reader most wants to know is how the leader stands against its nearest rivals.
+    of_leader = [pair for pair in comparison.contrasts if comparison.ranking[0] in (pair.first, pair.second)]
+    telling = sorted(of_leader, key=lambda contrast: abs(contrast.difference.value))[:_MOST_SENTENCES]
     return Report(
         title=f"Comparing {' and '.join(study.config.vary)} in {study.config.scenario}",
         findings=[comparison.verdict, *(_sentence(comparison, contrast) for contrast in telling)],

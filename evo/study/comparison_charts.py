@@ -35,11 +35,10 @@ def comparison_charts(comparison: Comparison) -> list[Chart]:
             size=(8, height),
         )
     ]
-    signed = comparison.means.value * (1 if comparison.measure.maximize else -1)
-    leader = int(signed.argmax())
+    leader = comparison.ranking[0]
     best = f"The best mean {name}, {comparison.means.value[leader]:.5g}, comes with {labels[leader]}"
     if column := _curve_column(comparison):
-        ranked = sorted(np.argsort(-signed, kind="stable")[: len(plotting.PALETTE)])
+        ranked = sorted(comparison.ranking[: len(plotting.PALETTE)])
         caption = "Means over the runs, with 95% bands."
         caption += f" Only the best {len(ranked)} variants are drawn." * (len(ranked) < len(labels))
         charts.append(Chart("convergence", best, partial(_convergence, comparison, column, ranked), caption))

@@ -20,6 +20,12 @@ def test_who_survives(survive, settings, expected, rng):
     assert set(survive(PARENTS, CHILDREN, rng, **settings)) == expected
 
 
+def test_copies_survive_only_when_different_genomes_run_out(rng):
+    for genes, expected in (([5, 9, 1, 9, 5, 9], [9, 5, 1]), ([5, 9, 5, 9, 5, 9], [9, 5, 9])):
+        merit, genomes = np.array(genes, dtype=float), np.array(genes)[:, np.newaxis]
+        assert merit[ops.distinct_elitist(merit[:3], merit[3:], rng, genomes=genomes)].tolist() == expected
+
+
 def test_nsga2_keeps_the_ends_of_a_front_and_then_the_least_crowded(rng):
     points = np.array([[0, 10], [1, 9], [1.5, 8.5], [0, 0], [6, 4], [10, 0], [5, 3], [2, 8]], dtype=float)
     merit = merit_of(points)
