@@ -3,8 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -65,14 +64,23 @@ def _read_formatted(cell: str) -> float:
     return value / 100 if parts["unit"] == "%" else value
 
 
+def plain_reader(decimal: Decimal) -> Callable[[str], float]:
+    """A quick `read_number` for bare numbers and gaps, which raises ValueError on anything else."""
+
+    def with_point(cell: str) -> float:
+        if "_" in cell:
+            raise ValueError(cell)
+        return math.nan if cell in _COMMON_GAPS else float(cell)
+
+    return with_point if decimal == "." else lambda cell: with_point(cell.replace(".", "_").replace(",", "."))
+
+
 def read_numbers(cells: Sequence[str], decimal: Decimal) -> NDArray[np.float64]:
     """`read_number` of each cell."""
-    joined = "\0".join(cells)
-    plain = cells if decimal == "." else joined.translate(_SWAP_MARKS).split("\0")
-    if "_" not in joined:
-        with suppress(ValueError):
-            return np.array([float(cell) if cell not in _COMMON_GAPS else math.nan for cell in plain])
-    return np.array([read_number(cell, ".") for cell in plain])
+    try:
+        return np.fromiter(map(plain_reader(decimal), cells), np.float64, len(cells))
+    except ValueError:
+        return np.array([read_number(cell, decimal) for cell in cells])
 
 
 def shown_decimal(cells: Iterable[str]) -> Decimal | None:

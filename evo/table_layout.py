@@ -63,7 +63,16 @@ def choose_separator(lines: Sequence[str]) -> str:
     lines = [line for line in lines if line.strip() and not line.startswith("# ")]
     sample = "".join(lines)
     support = {mark: _support(lines, mark) for mark in _SEPARATORS if mark in sample}
+    if "," in support and _commas_are_decimal(lines):
+        del support[","]
     return max(support, key=support.__getitem__) if any(support.values()) else SPACES
+
+
+def _commas_are_decimal(lines: Sequence[str]) -> bool:
+    """Whether `lines` are columns between spaces, under a header without commas: "town size", "Oslo 7,04"."""
+    rows = [line.split() for line in lines]
+    even = "," not in lines[0] and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
+    return even and all(is_number(word) for words in rows for word in words if "," in word)
 
 
 def _support(lines: Sequence[str], separator: str) -> int:
@@ -94,6 +103,11 @@ def find_layout(rows: list[Row], separator: str | None, has_header: bool | None)
     if found is None and has_header:
         found = start
     if found is None:
+        # Between spaces any title may happen to have a word for each column; elsewhere that is a slip.
+        while start and separator != SPACES and _has_slip(rows[start - 1], shapes[start - 1], usual):
+            start -= 1
+        if has_header is None and _numbers_columns(rows[start:]):
+            start += 1
         return Layout(None, rows[:start], rows[start:], usual)
     units = [row for row in rows[found + 1 : found + 2] if "9" in usual and _is_units(row)]
     header = _as_header(rows[found], usual, separator)
@@ -134,6 +148,28 @@ def _is_title(row: Row, shape: str, usual: str) -> bool:
         return False
     wordier = shape.count("a") > usual.count("a")
     return "9" not in shape or (wordier and (len(shape) != len(usual) or shape.count("a") > shape.count("9")))
+
+
+def _has_slip(row: Row, shape: str, usual: str) -> bool:
+    """Whether a wordy `row` is data all the same, being as wide as the data and having a number."""
+    return len(shape) == len(usual) and "9" in shape and not _is_label(row)
+
+
+def _numbers_columns(rows: list[Row]) -> bool:
+    """Whether the first of `rows` is the 0, 1, 2 that pandas writes over unnamed columns of decimals."""
+    if len(rows) < 4 or rows[0].cells != [str(column) for column in range(len(rows[0].cells))]:
+        return False
+    columns = zip(*(row.cells for row in rows[1:]), strict=False)
+    return sum(all("." in cell or "," in cell for cell in cells) for cells in columns) >= 2
+
+
+def stated_count(layout: Layout) -> int | None:
+    """The lone whole number, if there is one, that stands over a rectangle and so may count its rows."""
+    first, *below = layout.data
+    widths = {len(_shape(row)) for row in below}
+    lone = len(first.filled) == 1 and first.cells[0].isdecimal() and len(first.cells[0]) < 10
+    over_rectangle = layout.header is None and len(below) > 1 and len(widths) == 1 and min(widths) > 1
+    return int(first.cells[0]) if lone and over_rectangle else None
 
 
 def _find_header(rows: list[Row], shapes: list[str], usual: str, separator: str | None) -> int | None:

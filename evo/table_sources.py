@@ -6,6 +6,8 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.cells import Decimal
+from evo.cells import Decimal, plain_reader
 from evo.errors import InputError, check_memory, unknown_name
 from evo.table_layout import SPACES, choose_separator, split_lines
 from evo.text import MAX_BYTES, decode, read_bytes
@@ -66,22 +68,41 @@ class TextSource:
         quoted = b'"' in content
         if b"#" in content or b"```" in content or (quoted and b' "' in content):
             return None
-        if decimal == ",":
-            if self.separator == "," or b"." in content or "a" in shape:
-                return None
-            content = content.replace(b",", b".")
-        fields = np.dtype([("", np.float64 if kind == "9" else object) for kind in shape])
-        delimiter = None if self.separator == SPACES else self.separator
-        try:
-            records = np.loadtxt(
-                _lines(content), fields, comments=None, delimiter=delimiter, quotechar='"', ndmin=1
-            )
-        except ValueError:
+        records = _parse_records(content, self.separator, shape, decimal)
+        if records is None:
             return None
         # NumPy lets a quotation mark that is never closed swallow the lines after it.
         if quoted and (content.count(b'"') % 2 or len(records) != content.count(b"\n") + 1):
             return None
-        return [records[name] for name in fields.names or ()]
+        return [records[name] for name in records.dtype.names or ()]
+
+
+def _parse_records(
+    content: bytes, separator: str | None, shape: str, decimal: Decimal
+) -> NDArray[np.void] | None:
+    """A record a row. NumPy converts the numbers itself unless there are gaps, or commas that must stay."""
+    load = partial(
+        np.loadtxt,
+        dtype=np.dtype([("", np.float64 if kind == "9" else object) for kind in shape]),
+        comments=None,
+        delimiter=None if separator == SPACES else separator,
+        quotechar='"',
+        ndmin=1,
+    )
+    with suppress(ValueError):
+        if decimal == ".":
+            return load(_lines(content))
+        if separator != "," and b"." not in content and "a" not in shape:
+            return load(_lines(content.replace(b",", b".")))
+    with suppress(ValueError):
+        numeric = [column for column, kind in enumerate(shape) if kind == "9"]
+        filled = re.sub(rb"\n(?:%b)+(?=\n|\Z)" % re.escape((separator or SPACES).encode()), b"", content)
+        records = load(_lines(filled), converters=dict.fromkeys(numeric, plain_reader(decimal)))
+        gaps = np.isnan([records[f"f{column}"] for column in numeric])
+        # A row without any number may be blank, and a last row with a gap may be a footnote.
+        if not gaps.all(axis=0).any() and not gaps[:, -1].any():
+            return records
+    return None
 
 
 def _lines(content: bytes) -> Iterator[str]:

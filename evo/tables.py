@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from evo.cells import Decimal, is_missing, is_number, read_numbers, shown_decimal
 from evo.errors import InputError, unknown_name
 from evo.table_grid import Grid, read_grid
-from evo.table_layout import Row, find_layout, is_total
+from evo.table_layout import Row, find_layout, is_total, stated_count
 from evo.table_sources import SAMPLE_ROWS, SheetSource, TextSource, check_size, open_source
 
 __all__ = ["DataTable", "LabelledMatrix", "read_table"]
@@ -57,6 +57,8 @@ class DataTable:
         top = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
         if not top or not (layout := find_layout(top, source.separator, header)).data:
             raise InputError(f"{source.name}: the table has no rows of data")
+        if (count := stated_count(layout)) and count == _rows_from(source, layout.data[1].line):
+            layout = layout._replace(skipped=layout.skipped + layout.data[:1], data=layout.data[1:])
         self._layout = layout
         self._given_decimal = decimal
         check_size(source.name, source.row_count() * len(layout.shape), bytes_a_cell=16)
@@ -272,6 +274,10 @@ class DataTable:
             row = order.index(-1) + first_row
             raise self.error(row, self.names[0], "expected each of the labels above the matrix once")
         return order
+
+
+def _rows_from(source: TextSource | SheetSource, line: int) -> int:
+    return sum(any(map(str.strip, cells)) for _, cells in source.rows(line))
 
 
 def _folded(name: str) -> str:

@@ -39,6 +39,7 @@ class Parameters(Settings):
             features=self.features,
             time=self.time,
             predict=predict,
+            sheet=self.sheet,
         )
 
 

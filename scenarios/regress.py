@@ -39,7 +39,13 @@ class Parameters(Settings):
             data, targets = evo.data_file("generated_harvest.csv"), targets or ("harvest",)
             predict = predict or evo.data_file("generated_harvest_new.csv")
         return evo.learning.read_dataset(
-            data, targets, classify=False, features=self.features, time=self.time, predict=predict
+            data,
+            targets,
+            classify=False,
+            features=self.features,
+            time=self.time,
+            predict=predict,
+            sheet=self.sheet,
         )
 
 

@@ -86,6 +86,11 @@ def test_skipped_rows_are_noted_and_lines_still_count_them(read):
     assert [table.line(row) for row in range(3)] == [4, 5, 6]
 
 
+def test_a_decimal_comma_after_a_name_and_a_space_is_no_separator(read):
+    assert read("town size\nOslo 7,04\nLima 9,5\n").numbers("size").tolist() == [7.04, 9.5]
+    assert read("stop no,size\nStop 7,4\nStop 9,5\n").numbers("size").tolist() == [4, 5]
+
+
 def test_chinese_names_in_gbk(read):
     assert read("城市,经度\n北京,116.4\n上海,121.5\n", "gbk").numbers("经度").tolist() == [116.4, 121.5]
 
@@ -148,6 +153,7 @@ def test_names_are_matched_loosely_but_never_guessed(read):
         ("x,y\nabc,def\n3,4\n5,6\n", "line 2, column 'y'"),
         ("name,y\nA,1\nB,2\nC,\n", "line 4, column 'y': expected a number, found an empty cell"),
         ("name,x,y\nA,1,2\nB,2,3\nC\n", "line 4, column 'y'"),
+        ("x,y\n1,2\n,1_2\n3,4\n", "found '1_2'"),
         ("x,y\n1,2\n3,inf\n", "expected a finite number"),
         ("x,y\n1,2\n3,4,5\n5,6\n", "line 3: 3 cells, but the header on line 1 has 2"),
         ("x,y\n1,5,2\n3,5,4\n", "line 2: 3 cells, but the header on line 1 has 2"),
@@ -165,9 +171,32 @@ def test_mistakes_are_named(read, text, message):
         read(text).numbers("y")
 
 
-def test_a_slip_in_the_first_row_of_a_bare_table_is_no_header(read):
+@pytest.mark.parametrize("text", ["1,abc\n3,4\n5,6\n", "A,one,2\nB,3,4\nC,5,6\n"])
+def test_a_slip_in_the_first_row_of_a_bare_table_is_no_header_or_title(read, text):
     with pytest.raises(InputError, match="line 1, column 2"):
-        read("1,abc\n3,4\n5,6\n").matrix()
+        read(text).numbers("column 2")
+
+
+@pytest.mark.parametrize("top", ["3", "3,", "0,1"])
+def test_a_count_of_rows_and_the_column_numbers_of_pandas_are_no_data(read, top):
+    table = read(top + "\n1.5,2.0\n3.5,4.0\n5.5,6.0\n")
+    assert table.matrix().tolist() == [[1.5, 2], [3.5, 4], [5.5, 6]]
+    assert table.notes[0].startswith("Line 1")
+
+
+@pytest.mark.parametrize("text", ["2\n3 4\n5 6 7\n", "4\n1 2\n3 4\n", "0,1\n1.5,2\n3.5,4\n5,6.5\n"])
+def test_first_rows_that_only_resemble_those_are_data(read, text):
+    assert len(read(text)) == text.count("\n")
+
+
+@pytest.mark.parametrize("separator_and_mark", [",.", ";,"])
+@pytest.mark.parametrize("extra", ["", ",,\nD,7,8\n", "Source: the atlas,,\n"])
+def test_gaps_beside_text_blank_rows_and_footnotes(read, separator_and_mark, extra):
+    text = "name,x,y\nA_1,1.5,2\nB,,4\n,5,NA\nC,6,7\n" + extra
+    table = read(text.translate(str.maketrans(",.", separator_and_mark)))
+    assert table.text("name") == ["A_1", "B", "", "C"] + ["D"] * ("D" in extra)
+    values = table.matrix(["x", "y"], allow_empty=True)
+    np.testing.assert_equal(values[:4], [[1.5, 2], [np.nan, 4], [5, np.nan], [6, 7]])
 
 
 def test_other_cells_or_the_caller_settle_a_doubtful_mark(read):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from evo.fuzzy.rules import Clause, Rule
@@ -68,6 +69,17 @@ class RuleGenes:
         bare = (lines[:, :-1] < 0).all(axis=1)  # MATLAB refuses a rule with no condition.
         lines[bare, :-1] = self._lines[bare, :-1]
         return Wiring(weights, lines, int(np.count_nonzero(lines != self._lines)))
+
+    def neighbours(self, most: int, rng: Generator) -> Floats:
+        """Up to `most` different sets of genes, each the starting one but for a single choice of term."""
+        start = self.genes[1]
+        split = len(start) - len(self._rules)
+        untried = np.delete(np.arange(len(self._options)), self._offsets + start[split:].astype(int))
+        options = rng.permutation(untried)[:most]
+        choices = np.searchsorted(self._offsets, options, side="right") - 1
+        genes = np.tile(start, (len(options), 1))
+        genes[np.arange(len(options)), split + choices] = options - self._offsets[choices]
+        return genes
 
     def rules(self, wiring: Wiring) -> list[Rule]:
         """`wiring` as the rules of a System."""

@@ -31,6 +31,8 @@ MOST_SEARCH_ROWS = 2000
 
 # A rule that no training row fires this strongly is kept as it is: the data say nothing about it.
 _LEAST_EVIDENCE = 1e-3
+# Most steps of a rule's gene round to the same term, so one gene a child would explore too little.
+_MUTATED_GENES = 2
 
 
 class _Candidate(NamedTuple):
@@ -84,14 +86,21 @@ class Tuning:
         """A toolbox that minimises `errors`."""
         toolbox = evo.make_toolbox(evo.Reals(self.low, self.high), minimize=evo.vectorized(self.errors))
         toolbox.register("mate", operators.blend)
-        toolbox.register("mutate", operators.gaussian)
+        toolbox.register("mutate", operators.gaussian, rate=min(1, _MUTATED_GENES / len(self.start)))
         return toolbox
 
     def population(self, count: int) -> Floats:
-        """A first generation (count × genes): the starting system, and ever wilder variants of it."""
+        """A first generation (count × genes): the starting system, and ever wilder variants of it.
+
+        Up to half differ from it in one clause alone. A wrong rule is thus found before the terms bend to
+        make up for it, after which mending it would no longer pay.
+        """
         check_memory("the population", 32.0 * check_count("population", count) * len(self.start))
-        spread = np.linspace(0, 0.25, count)[:, None] * (self.high - self.low)
-        return np.asarray(np.clip(self._rng.normal(self.start, spread), self.low, self.high))
+        rules = self._rule_genes.neighbours(count // 2, self._rng)
+        reworded = np.tile(self.start, (len(rules), 1))
+        reworded[:, self._cuts[-2] : self._cuts[-1]] = rules
+        spread = np.linspace(0, 0.25, count - len(rules))[:, None] * (self.high - self.low)
+        return np.vstack([np.clip(self._rng.normal(self.start, spread), self.low, self.high), reworded])
 
     def errors(self, genomes: ArrayLike) -> Floats:
         """The training error of each genome (individuals × genes), raised by a charge for its complexity."""

@@ -13,6 +13,7 @@ from .neighbours import median_split_tree as median_split_tree
 from .neighbours import search_costs as search_costs
 from .networks import ACTIVATIONS as ACTIVATIONS
 from .networks import Network as Network
+from .perceptron_reports import perceptron_report as perceptron_report
 from .perceptrons import train_perceptron as train_perceptron
 from .points import read_points as read_points
 from .rbf import RBFClassifier as RBFClassifier

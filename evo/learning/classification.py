@@ -56,7 +56,9 @@ def classification_report(outcomes: Outcomes, notes: Sequence[str] = ()) -> Repo
             Chart(
                 "scores",
                 title,
-                lambda axes: plots.draw_scores(axes, names, 100 * by_seed, "held-out accuracy (%)"),
+                lambda axes: plots.draw_scores(
+                    axes, names, 100 * by_seed, "held-out accuracy (%)", "{:.1f}%".format
+                ),
                 f"Bars are means, and dots the {results.seeds}.",
                 size=(8, 1.8 + 0.4 * len(names)),
             ),

@@ -1,6 +1,5 @@
 """A user's table, made ready to learn from, with a note on everything that was done to it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import InputError
-from evo.learning.encoding import MOST_CATEGORIES, Encoding, bounded_numbers, match_columns, why_useless
-from evo.learning.times import read_times
+from evo.learning.cautions import cautions
+from evo.learning.encoding import (
+    MOST_CATEGORIES,
+    Encoding,
+    bounded_numbers,
+    match_columns,
+    respelled,
+    why_useless,
+)
+from evo.learning.times import holds_dates, read_times
 from evo.learning.wording import counted, listed
 from evo.tables import DataTable, read_table
 
 MOST_CLASSES = 100
 FEWEST_ROWS = 4
 
-_TIME_NAMES = frozenset(["year", "date", "datetime", "timestamp", "年份", "日期"])
 # "None" and "-" are left out, since they make good names for a class.
 _NO_CLASS = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
 
@@ -66,9 +72,10 @@ def read_dataset(
     features: Sequence[str] | None = None,
     time: str | None = None,
     predict: str | Path | None = None,
+    sheet: str | None = None,
 ) -> Dataset:
     """Read the table at `path` to learn `targets`, and the rows to `predict` from a second table."""
-    table = read_table(path)
+    table = read_table(path, sheet=sheet)
     if not targets:
         raise InputError(f"{path}: name the column to predict with --target: {listed(table.names, 'or')}")
     targets = list(dict.fromkeys(map(table.column, targets)))
@@ -76,14 +83,14 @@ def read_dataset(
     if time in targets:
         raise InputError(f"{path}: {time!r} cannot be both the time and a target")
     notes = list(table.notes)
-    features = _choose_features(table, targets, features, time, notes)
+    named, features = features or (), _choose_features(table, targets, features, time, notes)
     classes, y = _read_classes(table, targets[0], notes) if classify else ([], _read_values(table, targets))
     rows = _answered_rows(table, y, notes)
     encoding = Encoding.of(table, features)
     X = encoding.matrix(table, dict(zip(features, features, strict=True)))
     known = Rows(X, read_times(table, time) if time else None)[rows]
     notes += _encoding_notes(encoding, known.X)
-    dated = time is not None and not table.is_numeric(time)
+    dated = time is not None and holds_dates(table, time)
     new, new_cells = known[rows[:0]], {}
     if predict is not None:
         second = read_table(predict)
@@ -104,7 +111,7 @@ def read_dataset(
         time=time,
         dated=dated,
         notes=notes,
-        warnings=[] if time else _time_warnings(table, targets),
+        warnings=cautions(table, targets, [] if named else features, time, classes, y[rows]),
     )
 
 
@@ -138,21 +145,17 @@ def _choose_features(
     return features
 
 
-def _time_warnings(table: DataTable, targets: list[str]) -> list[str]:
-    return [
-        f"Column {name!r} looks like a time, and shuffled folds see the future. To forecast, add --time."
-        for name in table.names
-        if name.casefold() in _TIME_NAMES and name not in targets
-    ][:1]
-
-
 def _read_values(table: DataTable, targets: list[str]) -> NDArray[np.float64]:
     return np.column_stack([bounded_numbers(table, name) for name in targets])
 
 
 def _read_classes(table: DataTable, target: str, notes: list[str]) -> tuple[list[str], NDArray[np.float64]]:
     """The classes in order, and each row's index among them (rows × 1), or NaN."""
-    labels = [cell if cell.casefold() not in _NO_CLASS else "" for cell in table.text(target)]
+    written = [cell if cell.casefold() not in _NO_CLASS else "" for cell in table.text(target)]
+    labels = respelled(written)
+    for stray, usual in sorted(set(zip(written, labels, strict=True))):
+        if stray != usual:
+            notes.append(f"Class {stray!r} was taken as {usual!r}.")
     classes = sorted(set(labels) - {""})
     if all(label.removeprefix("-").replace(".", "", 1).isdecimal() for label in classes):
         # 1 and 1.0 are one class, and 2 comes before 10.
@@ -168,9 +171,6 @@ def _read_classes(table: DataTable, target: str, notes: list[str]) -> tuple[list
             f"{table.source}: column {target!r} has {len(classes):,} values in {len(table):,} rows;"
             f" expected at most {MOST_CLASSES} classes of a few rows each. To predict a number, use regress"
         )
-    spellings = Counter(label.casefold() for label in classes)
-    if alike := [label for label in classes if spellings[label.casefold()] > 1]:
-        notes.append(f"{listed(alike)} differ only in letter case, and were taken as different classes.")
     codes = {label: float(code) for code, label in enumerate(classes)}
     return classes, np.array([codes.get(label, np.nan) for label in labels])[:, None]
 
@@ -222,7 +222,7 @@ def _new_times(
     if time is None or known.times is None:
         return None
     if table.has_header and (name := table.find(time)):
-        if table.is_numeric(name) == dated:
+        if holds_dates(table, name) != dated:
             raise table.error(0, name, f"expected {'a date' if dated else 'a number'}, as in the data")
         return read_times(table, name)
     notes.append(f"The new rows have no column {time!r}, and were taken as the next steps in time.")

@@ -1,6 +1,7 @@
 """A table's columns as a matrix of features: numbers as they are, text as an indicator for each category."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +17,11 @@ MOST_CATEGORIES = 30
 
 # Squares and sums of squares of such numbers still fit in a float.
 _LARGEST_NUMBER = 1e100
-_COUNTER_NAME = re.compile(r"(.*[ _])?(id|index)|no\.?|nr\.?|row|#|unnamed: 0|编号|序号", re.IGNORECASE)
+_COUNTER_NAME = re.compile(
+    r"(?i:(.*[ _.])?id|index|no\.?|nr\.?|.* n[or]\.|row|#|unnamed: 0|.*[编序学]号)|.*[a-z]I[dD]"
+)
+# Letter case tells genotypes and grades apart: Aa is not AA, and A may not be a.
+_CASED_CODE = re.compile(r".|((.)\2)+")
 
 
 class Encoding(NamedTuple):
@@ -28,7 +33,7 @@ class Encoding(NamedTuple):
     @classmethod
     def of(cls, table: DataTable, features: Sequence[str]) -> "Encoding":
         numeric = [name for name in features if table.is_numeric(name)]
-        counts = {name: Counter(table.text(name)) for name in features if name not in numeric}
+        counts = {name: Counter(respelled(table.text(name))) for name in features if name not in numeric}
         common = {name: sorted(dict(count.most_common(MOST_CATEGORIES))) for name, count in counts.items()}
         return cls(numeric, common)
 
@@ -58,9 +63,21 @@ class Encoding(NamedTuple):
 
 def _codes(cells: list[str], values: list[str]) -> list[int]:
     """The place of each cell among `values`, by another letter case if need be; or `len(values)`."""
-    exact = {value: code for code, value in enumerate(values)}
-    folded = {value.casefold(): code for value, code in exact.items()}
-    return [exact.get(cell, folded.get(cell.casefold(), len(values))) for cell in cells]
+    places = {_word(value): code for code, value in enumerate(values)}
+    codes = {cell: places.get(_word(cell), len(values)) for cell in set(cells)}
+    return [codes[cell] for cell in cells]
+
+
+def respelled(cells: list[str]) -> list[str]:
+    """`cells`, with "yes", "Yes" and "YES" all in whichever spelling is commonest."""
+    usual: dict[str, str] = {}
+    spelling = {cell: usual.setdefault(_word(cell), cell) for cell, _ in Counter(cells).most_common()}
+    return [spelling[cell] for cell in cells]
+
+
+def _word(cell: str) -> str:
+    plain = unicodedata.normalize("NFKC", cell)
+    return plain if _CASED_CODE.fullmatch(plain.casefold()) else plain.casefold()
 
 
 def match_columns(table: DataTable, wanted: Sequence[str]) -> dict[str, str]:

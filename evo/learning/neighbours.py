@@ -13,6 +13,8 @@ from evo.threads import thread_count
 
 # Beyond this, squared distances overflow.
 _LARGEST_COORDINATE = 1e150
+# Up to here, sorting the queries and starting threads cost more than they save.
+_FEW_QUERIES = 1000
 
 
 class Neighbours(NamedTuple):
@@ -27,15 +29,18 @@ class NeighbourIndex:
 
     def __init__(self, points: ArrayLike) -> None:
         self.points = _as_points("points", points)
-        # Sliding-midpoint splits build in half the time of median splits, and answer as fast.
-        self._tree = KDTree(self.points, balanced_tree=False, compact_nodes=False)
+        self._tree = _build_tree(self.points, leafsize=10)
 
     def query(self, queries: ArrayLike, k: int = 1) -> Neighbours:
         """The `k` nearest points to each of `queries` (queries × dimensions)."""
         queries = self._checked(queries, k)
-        # Starting threads costs more than a few queries do.
-        threads = thread_count() if len(queries) > 1000 else 1
-        distances, indices = self._tree.query(queries, k, workers=threads)
+        if len(queries) <= _FEW_QUERIES:
+            distances, indices = self._tree.query(queries, k)
+        else:
+            # Taken in the order of a tree of their own, queries find most of their nodes in the cache.
+            order = _build_tree(queries, leafsize=64).indices
+            distances, indices = self._tree.query(queries[order], k, workers=thread_count())
+            distances[order], indices[order] = distances.copy(), indices.copy()
         return Neighbours(distances.reshape(-1, k), indices.reshape(-1, k))
 
     def linear_search(self, queries: ArrayLike, k: int = 1) -> Neighbours:
@@ -56,6 +61,11 @@ class NeighbourIndex:
             raise InputError(f"a query has {rows.shape[1]} coordinates, and a point {self.points.shape[1]}")
         check_memory("the neighbours", 16 * k * len(rows))
         return rows
+
+
+def _build_tree(points: NDArray[np.float64], leafsize: int) -> KDTree:
+    # Sliding-midpoint splits build in half the time of median splits, and answer as fast.
+    return KDTree(points, leafsize, balanced_tree=False, compact_nodes=False)
 
 
 def _as_points(name: str, values: ArrayLike) -> NDArray[np.float64]:

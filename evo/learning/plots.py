@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.learning.wording import amount
 from evo.plotting import BLUE, GREY, PALETTE
 
 if TYPE_CHECKING:
@@ -59,15 +58,19 @@ def thinned(count: int) -> NDArray[np.intp]:
     return np.linspace(0, count - 1, min(count, _MOST_POINTS)).astype(np.intp)
 
 
-def draw_scores(axes: Axes, names: Sequence[str], scores: Floats, label: str) -> None:
-    """A bar for each learner, and a dot for each of its `scores` (seeds × learners)."""
+def draw_scores(
+    axes: Axes, names: Sequence[str], scores: Floats, label: str, written: Callable[[float], str]
+) -> None:
+    """A bar for each learner with its mean `written` beside, and a dot a seed; `scores` is seeds × learners."""
     places, means = range(len(names)), scores.mean(axis=0)
     axes.barh(places, means, 0.65, color=[colour_of(place, names) for place in places], alpha=0.6)
     axes.scatter(scores, np.broadcast_to(places, scores.shape), s=12, color="black", alpha=0.5, linewidths=0)
-    for place, mean, most in zip(places, means, scores.max(axis=0), strict=True):
-        axes.annotate(amount(mean), (most, place), (7, 0), textcoords="offset points", va="center")
+    for place, mean in enumerate(means):
+        axes.annotate(
+            written(mean), (1, place), (4, 0), axes.get_yaxis_transform(), "offset points", va="center"
+        )
     axes.set_yticks(places, [*names[:-2], *(f"{name} baseline" for name in names[-2:])])
-    axes.set(xlabel=label, xlim=(0, 1.14 * scores.max() or 1), ylim=(len(names) - 0.5, -0.5))
+    axes.set(xlabel=label, xlim=(0, 1.02 * scores.max() or 1), ylim=(len(names) - 0.5, -0.5))
     axes.grid(visible=False, axis="y")
 
 

@@ -43,6 +43,12 @@ class Target:
             + against_baselines(self.squares.mean(axis=0), self.best, names, errors)
         )
 
+    def other_scores(self) -> list[str]:
+        """A sentence on the models that did not come first, if there are any."""
+        scores = zip(self.results.models, self.rmse.mean(axis=0), strict=False)
+        others = [f"{name} {amount(rmse)}" for index, (name, rmse) in enumerate(scores) if index != self.best]
+        return [f"The other RMSEs for {self.name}: {listed(others)}."] if others else []
+
     def _error(self, learner: int) -> str:
         share = self.relative_error[learner]
         return amount(self.rmse[:, learner].mean()) + (
@@ -53,9 +59,8 @@ class Target:
         answers = []
         for name, values in zip(self.results.names, self.new[:, :, row].T, strict=True):
             low, high = amount(values.min()), amount(values.max())
-            answers.append(
-                f"{name} {amount(values.mean())}" + (f" ({low} to {high} over seeds)" if low != high else "")
-            )
+            varies = low != high and not np.isclose(values.min(), values.max(), rtol=1e-9, atol=0)
+            answers.append(f"{name} {amount(values.mean())}" + (f" ({low} to {high} over seeds)" * varies))
         return f"{self.name} in new row {row + 1}: {listed(answers)}."
 
     def charts(self, suffix: str) -> list[Chart]:
@@ -65,7 +70,7 @@ class Target:
             f"scores{suffix}",
             f"{self.winner} predicts {short} with the least error",
             lambda axes: plots.draw_scores(
-                axes, names, self.rmse, f"held-out RMSE of {short} (less is better)"
+                axes, names, self.rmse, f"held-out RMSE of {short} (less is better)", amount
             ),
             f"Bars are means, and dots the {results.seeds}.",
             size=(8, 1.8 + 0.4 * len(names)),
@@ -140,6 +145,7 @@ def regression_report(outcomes: Outcomes, notes: Sequence[str] = (), source: str
         title=f"Predicting {listed(results.facts['targets'])} in {source or results.facts['source']}",
         findings=[
             *(target.finding() for target in targets),
+            *(sentence for target in targets for sentence in target.other_scores()),
             *(target.forecast(row) for target in targets for row in spelled_out),
             *selection_findings,
             *results.facts["warnings"],

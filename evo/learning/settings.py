@@ -17,6 +17,8 @@ class Settings:
 
     data: Path | None = None
     """The table to learn from: CSV, TSV, text or Excel."""
+    sheet: str | None = None
+    """The sheet of a workbook; by default, the first that holds numbers."""
     features: tuple[str, ...] | None = None
     """The columns to learn from; by default, all but the target, the time and identifiers."""
     predict: Path | None = None

@@ -24,12 +24,18 @@ _DAYS = [
 _FORMATS = [day + hour for day in _DAYS for hour in ("", "-%H:%M", "-%H:%M:%S")]
 _FORMATS += ["%Y", "%Y-%m", "%m-%Y", "%b-%Y", "%B-%Y"]
 _DIVIDERS = re.compile(r"[\s,./年月日-]+")
+_PACKED = re.compile(r"(19\d\d|20\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")
 _QUARTER = re.compile(r"(\d{4})-?[Qq]([1-4])")
+
+
+def holds_dates(table: DataTable, name: str) -> bool:
+    """Whether a column of times is dates. 202412 is one: as a number it lies 89 steps before the next."""
+    return not table.is_numeric(name) or all(map(_PACKED.fullmatch, table.text(name)))
 
 
 def read_times(table: DataTable, name: str) -> NDArray[np.float64]:
     """A column of numbers as they are, or of dates as days. 01/02/2024 is never guessed."""
-    if table.is_numeric(name):
+    if not holds_dates(table, name):
         return table.numbers(name)
     cells = table.text(name)
     parsers: list[Callable[[str], datetime]] = [datetime.fromisoformat]
@@ -49,6 +55,8 @@ def read_times(table: DataTable, name: str) -> NDArray[np.float64]:
 
 def _parse(form: str, cell: str) -> datetime:
     plain = _DIVIDERS.sub("-", cell).strip("-")
+    if packed := _PACKED.fullmatch(plain):
+        plain = "-".join(filter(None, packed.groups()))
     if quarter := _QUARTER.fullmatch(plain):
         plain = f"{quarter[1]}-{3 * int(quarter[2]) - 2}"
     return datetime.strptime(plain, form)

@@ -32,7 +32,7 @@ def tree_report(outcome: Outcome) -> Report:
         title="A k-d tree",
         findings=[
             *answers,
-            f"Linear search agrees on {facts['agreeing']:,} of the {facts['checked']:,} checked.",
+            f"Linear search gives the same answer in {facts['agreeing']:,} of {counted(facts['checked'], 'check')}.",
             f"{rooted}.",
             f"{cost}, where linear search measures one to every point.",
         ],
@@ -52,7 +52,7 @@ def tree_report(outcome: Outcome) -> Report:
                 lambda axes: tree_plots.draw_partition(
                     axes, root, axes_names, points, queries, nearest[:, 0]
                 ),
-                "Earlier cuts are thicker. Only the first two axes are shown.",
+                "Earlier cuts are thicker." + " Only the first two axes are shown." * (len(axes_names) > 2),
                 size=(7, 6),
             ),
             Chart(

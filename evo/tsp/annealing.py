@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 
 from evo.errors import InputError, check_count, check_number, unknown_name
 from evo.randomness import Seed, as_generator
@@ -17,6 +18,7 @@ from evo.tsp.graph import Graph, bare_graph
 from evo.tsp.instance import Instance, Tour, as_instance
 from evo.tsp.metric import Floats, Indices, Metric, tabulated
 from evo.tsp.metropolis import cool, shortest_shuffle
+from evo.tsp.neighbours import has_map, positions
 from evo.tsp.problem import Problem, reduce
 from evo.tsp.ring import new_ring
 from evo.tsp.stream import Stream, streams
@@ -29,10 +31,10 @@ MAX_MOVES = 10**13
 STAGES = 200
 """The temperatures of the `auto` schedule, and about as many rows of history."""
 
-# On a huge instance, fewer random tours than the book's thousand are drawn.
-_MOST_START_LEGS = 20_000_000
+_MOST_SHUFFLED = 20_000
 # Python regains control, and so sees Ctrl-C, at least this often.
 _MOVES_A_CALL = 2**20
+_FEWEST_MOVES = 100
 _FIRST_ACCEPTANCE, _LAST_ACCEPTANCE = 0.3, 0.007
 _CALIBRATION_CITIES = 500
 _MOST_TABULATED = 2000
@@ -44,7 +46,7 @@ class Annealed(Tour):
 
     moves: int
     history: History = field(repr=False)
-    """Columns `moves`, `temperature`, `length` and `best_so_far`. The first row is the random start."""
+    """Columns `moves`, `temperature`, `length` and `best_so_far`. The first row is the start."""
 
 
 def anneal(
@@ -59,8 +61,10 @@ def anneal(
 
     The "textbook" schedule reverses random stretches while T falls from 1 by a factor of 0.999 a move.
     "auto" suits the temperatures to the instance, joins near neighbours, and also moves short stretches.
-    A `Cooling` gives other temperatures to the moves of "auto".
+    A `Cooling` gives other temperatures to the moves of "auto". Beyond 20,000 stops with coordinates, those
+    moves start from a rough route instead.
     """
+    called = time.perf_counter()
     _check(schedule, moves, time_limit)
     problem, (stream,) = reduce(as_instance(instance_or_points)), streams(as_generator(seed), 1)
     if problem.size < 3:
@@ -70,9 +74,10 @@ def anneal(
     cooling, moves = _plan(problem, schedule, moves)
     nearby = schedule != "textbook"
     graph = _graph(problem, nearby)
-    ring = new_ring(_random_start(problem, graph.metric, stream))
+    ring = new_ring(_start(problem, graph.metric, stream, nearby))
     best, blocks, made = ring.order.copy(), [], 0
-    for temperatures, each in _by_clock(cooling, time_limit) if time_limit else _by_count(cooling, moves):
+    calls = _by_clock(cooling, called, time_limit) if time_limit else _by_count(cooling, moves)
+    for temperatures, each in calls:
         lengths = np.empty((len(temperatures), 2))
         cool(graph, ring, best, stream, nearby, temperatures, each, lengths)
         blocks.append(np.column_stack([made + each * np.arange(1, len(lengths) + 1), temperatures, lengths]))
@@ -116,10 +121,15 @@ def _graph(problem: Problem, with_neighbours: bool) -> Graph:
     return graph._replace(metric=tabulated(graph.metric)) if problem.size <= most else graph
 
 
-def _random_start(problem: Problem, metric: Metric, stream: Stream) -> Indices:
+def _start(problem: Problem, metric: Metric, stream: Stream, nearby: bool) -> Indices:
+    if nearby and problem.size > _MOST_SHUFFLED and has_map(problem.closed_metric):
+        # Untangling a random tour takes time that grows with the square of its size.
+        leaf_order = KDTree(positions(problem.closed_metric), leafsize=2).indices
+        return np.asarray(problem.to_tours([leaf_order])[0])
     cities = np.arange(problem.size, dtype=np.uint32)
     best = cities.copy()
-    shortest_shuffle(metric, cities, best, min(RANDOM_STARTS, _MOST_START_LEGS // problem.size), stream)
+    count = min(RANDOM_STARTS, RANDOM_STARTS * _MOST_SHUFFLED // problem.size)
+    shortest_shuffle(metric, cities, best, count, stream)
     if not problem.instance.closed:
         best = np.roll(best, -int(best.argmax()))[1:]
     return np.asarray(problem.to_tours([best])[0])
@@ -138,17 +148,20 @@ def _by_count(cooling: Cooling, moves: int) -> Iterator[tuple[Floats, int]]:
         yield cooling.at([cooling.steps - 1]), moves - made
 
 
-def _by_clock(cooling: Cooling, seconds: float) -> Iterator[tuple[Floats, int]]:
+def _by_clock(cooling: Cooling, called: float, limit: float) -> Iterator[tuple[Floats, int]]:
     """As `_by_count`, with the temperature following the clock, and calls of about a stage's time."""
     yield cooling.at([0]), 0
     start = now = time.perf_counter()
-    each = 100
+    # Getting ready is part of the limit, but compiling kernels must not leave the search without time.
+    seconds = max(called + limit - start, limit / 2)
+    each, quickest = _FEWEST_MOVES, math.inf
     while now < start + seconds:
         yield cooling.at([(now - start) / seconds * (cooling.steps - 1)]), each
         before, now = now, time.perf_counter()
-        each = (
-            min(2 * each, _MOVES_A_CALL) if now - before < seconds / STAGES / 2 else max(each * 3 // 4, 100)
-        )
+        # A call first measures the whole tour, which on a huge instance takes longer than a stage.
+        quickest = min(quickest, now - before)
+        is_short = now - before < max(seconds / STAGES / 2, 5 * quickest)
+        each = min(2 * each, _MOVES_A_CALL) if is_short else max(each * 3 // 4, _FEWEST_MOVES)
 
 
 def _history(blocks: list[Floats]) -> History:

@@ -21,6 +21,8 @@ _MOST_NAMED = 40
 _MOST_DOTTED = 3000
 _LONGEST_NAME = 24
 _ARC_DEGREES = 2.0
+_MOST_ARC_POINTS = 100_000
+_PIECE = 5000
 
 
 def draw_route(axes: Axes, route: Route) -> None:
@@ -36,7 +38,10 @@ def draw_route(axes: Axes, route: Route) -> None:
         axes.set(xlabel=f"x{sketched}", ylabel=f"y{sketched}")
         axes.set_aspect("equal", adjustable="datalim")
     crowding = math.sqrt(len(points))
-    axes.plot(*line.T, color=plotting.BLUE, linewidth=np.clip(16 / crowding, 0.2, 1.6))
+    # Matplotlib runs out of memory on one long line that often crosses itself.
+    for first in range(0, len(line), _PIECE):
+        piece = line[first : first + _PIECE + 1]
+        axes.plot(*piece.T, color=plotting.BLUE, linewidth=np.clip(16 / crowding, 0.2, 1.6))
     if len(points) <= _MOST_DOTTED:
         axes.plot(*points.T, "o", color="#222222", markersize=np.clip(32 / crowding, 1, 4.5))
     axes.plot(*points[0], "*", color=plotting.RED, markersize=15, label="start")
@@ -100,8 +105,8 @@ def _along_great_circles(places: Points) -> Points:
     """(longitude, latitude) `places`, with more put in along the long legs."""
     east, north = np.radians(places.T)
     vectors = np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
-    chords = np.linalg.norm(np.diff(vectors, axis=0), axis=1)
-    reached = np.append(0, np.cumsum(1 + np.degrees(chords) // _ARC_DEGREES))
+    chords = np.degrees(np.linalg.norm(np.diff(vectors, axis=0), axis=1))
+    reached = np.append(0, np.cumsum(1 + chords // max(_ARC_DEGREES, chords.sum() / _MOST_ARC_POINTS)))
     x, y, z = (np.interp(np.arange(reached[-1] + 1), reached, axis) for axis in vectors.T)
     arcs = np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
     # A pole is drawn at the longitude that it was given.

@@ -23,7 +23,7 @@ def annealing_report(outcomes: Outcomes, *, textbook: bool) -> Report:
     start, moves = (float(np.median(outcomes.numbers(name))) for name in ("start_length", "moves"))
     first, last = outcomes[0].history["temperature"][[0, -1]]
     findings = [
-        f"From the best random route, {'' if found.is_one_run else 'typically '}{found.shown(start)}, a run"
+        f"From a start of {'' if found.is_one_run else 'typically '}{found.shown(start)}, a run"
         f" made {moves:,.0f} moves while the temperature fell from {first:,.4g} to {last:,.4g}."
     ]
     leg = found.median / len(found.route.order)

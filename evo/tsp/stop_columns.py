@@ -158,6 +158,6 @@ def _refuse_other_tables(table: DataTable) -> None:
                 )
     if "origin" in whole and "destination" in whole:
         raise InputError(
-            f"{table.source}: the columns {whole['origin']!r} and {whole['destination']!r} make a list of roads;"
-            " expected coordinates, or a square matrix of distances"
+            f"{table.source}: the columns {whole['origin']!r} and {whole['destination']!r} make a list"
+            " of roads; expected coordinates, or a square matrix of distances"
         )

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -52,6 +53,29 @@ def test_text_gaps_and_identifiers_are_handled_and_noted(write):
         assert any(told in note for note in data.notes), told
 
 
+def test_letter_case_joins_words_but_not_genotypes(write):
+    text = "gene,smokes,kind\nAA,Yes,Apf\nAa,yes,apf\naa,Yes,Apf\nAa,no,Af\nAA,NO,Af\naa,no,Af\n"
+    data = read_dataset(write(text), ["kind"], classify=True)
+    assert data.columns == ["gene = AA", "gene = Aa", "gene = aa", "smokes = Yes", "smokes = no"]
+    assert data.known.X[:, 3].tolist() == data.y[:, 0].tolist() == [1, 1, 1, 0, 0, 0]
+    assert "Class 'apf' was taken as 'Apf'." in data.notes
+
+
+def test_what_would_flatter_or_spoil_the_scores_is_left_out_or_told(write):
+    rows = [f"{90 - 7 * i},{i},{i % 2},{kind}" for i, kind in enumerate("AAAbbbbbB")]
+    data = read_dataset(write("\n".join(["PassengerId,sample,x,kind", *rows])), ["kind"], classify=True)
+    assert data.columns == ["sample", "x"]
+    for told, warning in zip(("letter case", "slip: 'B'", "'sample' counts"), data.warnings, strict=True):
+        assert told in warning
+
+
+def test_a_sheet_can_be_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for sheet, y in (("first", 1), ("second", 2)):
+            pd.DataFrame({"x": [1, 5, 2, 7], "y": y}).to_excel(book, sheet_name=sheet, index=False)
+    assert (read_dataset(tmp_path / "book.xlsx", ["y"], classify=False, sheet="second").y == 2).all()
+
+
 def test_new_rows_without_a_header_are_taken_by_position(write):
     data = read_dataset(
         write(MESSY), ["kind"], classify=True, features=["size", "id"], predict=write("7,8\n", "new.csv")
@@ -81,6 +105,7 @@ def test_mistakes_are_named(write, targets, options, message):
         ("2024-01-31", "2024-03-01"),
         ("31.01.2024", "01.03.2024"),
         ("1/31/2024 00:00", "3/1/2024 00:00"),
+        ("20240131", "20240301"),
         ("31 Jan 2024", "1 Mar 2024"),
         ("2024年1月31日", "2024年3月1日"),
         ("2024-01-31T02:00+02:00", "2024-03-01T00:00Z"),
@@ -89,6 +114,11 @@ def test_mistakes_are_named(write, targets, options, message):
 def test_dates_become_days(write, dates):
     table = read_table(write("when,y\n{},1\n{},2\n".format(*dates)))
     assert read_times(table, "when").tolist() == [19753, 19783]
+
+
+def test_packed_months_are_a_month_apart_over_the_new_year(write):
+    times = read_times(read_table(write("when,y\n202311,1\n202312,2\n202401,3\n")), "when")
+    assert np.diff(times).tolist() == [30, 31]
 
 
 def test_day_and_month_are_not_guessed(write):

@@ -18,6 +18,14 @@ def test_both_searches_match_sorting_by_distance(k):
         assert found.distances[3, -1] == pytest.approx(math.dist(queries[3], points[expected[3][-1]]))
 
 
+def test_many_queries_come_back_in_their_own_order(rng):
+    index, queries = NeighbourIndex(rng.random((50, 2))), rng.random((3000, 2))
+    distances = np.linalg.norm(queries[:, None] - index.points, axis=2)
+    found = index.query(queries, 2)
+    assert found.indices.tolist() == distances.argsort(axis=1)[:, :2].tolist()
+    np.testing.assert_allclose(found.distances, np.sort(distances, axis=1)[:, :2])
+
+
 def members(node):
     """The points of a subtree, each checked against its ancestors' cuts."""
     if node is None:

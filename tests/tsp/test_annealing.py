@@ -81,6 +81,14 @@ def test_crowds_of_coincident_stops_are_each_visited_together():
     assert np.count_nonzero(places[tour.order] != np.roll(places[tour.order], 1)) == 8
 
 
+def test_a_huge_instance_starts_from_a_rough_route_that_keeps_its_ends():
+    points = np.random.default_rng(1).random((21_000, 2))
+    tour = evo.tsp.anneal(evo.tsp.Instance.from_points(points).with_route(start=5, end=9), moves=100, seed=1)
+    assert (tour.order[0], tour.order[-1]) == (5, 9)
+    # The shortest tour is about 0.71 √n long (Beardwood, Halton and Hammersley), and a random one 0.52 n.
+    assert tour.length < 3 * 0.71 * math.sqrt(21_000)
+
+
 def test_a_seed_repeats_a_run():
     first, again, other = (evo.tsp.anneal(POINTS, moves=5000, seed=seed).order.tolist() for seed in (1, 1, 2))
     assert first == again != other
@@ -88,7 +96,8 @@ def test_a_seed_repeats_a_run():
 
 def test_under_a_time_limit_the_temperature_follows_the_clock(monkeypatch):
     monkeypatch.setattr("evo.tsp.annealing.time", SimpleNamespace(perf_counter=itertools.count().__next__))
-    history = evo.tsp.anneal(POINTS, Cooling(1.0, 0.0, 101, "linear"), time_limit=10, seed=1).history
+    history = evo.tsp.anneal(POINTS, Cooling(1.0, 0.0, 101, "linear"), time_limit=11, seed=1).history
+    # Getting ready takes one tick of this clock, which leaves ten.
     assert history["temperature"][1:] == pytest.approx(np.arange(10, 0, -1) / 10)
 
 
