@@ -53,7 +53,7 @@ def replicate(parameters: Parameters, rng: np.random.Generator) -> evo.Outcome:
     budget = parameters.population * parameters.generations
     climb = evo.evolve(toolbox, population=1, generations=budget, cxpb=0, target=optimum, seed=rng)
 
-    numbers = {}
+    numbers: dict[str, float] = {}
     for name, result in zip(SEARCHES, (ga, climb), strict=True):
         numbers |= {f"{name}_evaluations": result.offspring, f"{name}_solved": result.fitness == optimum}
     return evo.Outcome(numbers, history=ga.history)

@@ -1,7 +1,7 @@
 """The 0/1 knapsack problem, with its exact answer by dynamic programming."""
 
 from dataclasses import dataclass
-from os import PathLike
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,7 @@ def random_knapsack(items: int, seed: int, capacity: float | None = None) -> Kna
     return _knapsack(None, weights, values, capacity)
 
 
-def read_knapsack(path: str | PathLike[str], capacity: float | None = None) -> Knapsack:
+def read_knapsack(path: str | Path, capacity: float | None = None) -> Knapsack:
     """Read a table with the columns weight and value, and optionally name."""
     table = read_table(path)
     if len(table) > MOST_ITEMS:

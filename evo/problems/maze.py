@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -60,7 +60,7 @@ class Maze:
         return steps
 
 
-def read_maze(path: str | PathLike[str]) -> Maze:
+def read_maze(path: str | Path) -> Maze:
     """Read a maze: # or 1 is a wall; a dot, a space or 0 is open; S is the start and E the exit."""
     numbered = [
         (n, line) for n, line in enumerate(read_text(path, MOST_BYTES).split("\n"), 1) if line.strip(" \t,;")
