@@ -23,27 +23,27 @@ HIDDEN, POPULATION = 6, 60
 def run() -> Iterator[Row]:
     with limit_threads(1):
         for name, load in (("wine", load_wine), ("breast cancer", load_breast_cancer)):
-            X, y = load(return_X_y=True)
-            yield from evolved_network(name, scale(X), y)
+            x, y = load(return_X_y=True)
+            yield from evolved_network(name, scale(x), y)
         yield from neighbour_queries()
         yield from selection()
         yield from accuracies()
         yield from estimators()
 
 
-def evolved_network(name, X, y) -> Iterator[Row]:
+def evolved_network(name, x, y) -> Iterator[Row]:
     """The same layers of logistic units on the same rows; PyGAD's fitness is that of its manual."""
     import pygad
     import pygad.gann
     import pygad.nn
 
     classes = y.max() + 1
-    theirs = pygad.gann.GANN(POPULATION, X.shape[1], classes, [HIDDEN], "softmax", "sigmoid")
+    theirs = pygad.gann.GANN(POPULATION, x.shape[1], classes, [HIDDEN], "softmax", "sigmoid")
     calls = []
 
     def their_fitness(_ga, _genome, index):
         calls.append(index)
-        return np.mean(pygad.nn.predict(theirs.population_networks[index], X) == y)
+        return np.mean(pygad.nn.predict(theirs.population_networks[index], x) == y)
 
     def their_run():
         def load_weights(ga):
@@ -59,8 +59,8 @@ def evolved_network(name, X, y) -> Iterator[Row]:
             suppress_warnings=True,
         ).run()
 
-    network = learning.Network([X.shape[1], HIDDEN, classes], "logistic")
-    losses = network.loss_function(X, np.eye(classes)[y], classify=True)
+    network = learning.Network([x.shape[1], HIDDEN, classes], "logistic")
+    losses = network.loss_function(x, np.eye(classes)[y], classify=True)
     genomes = np.random.default_rng(1).normal(size=(POPULATION, network.length))
     rates = {"unit": "genomes/s", "more_is_better": True, "goal": 20}
     our_time = best_time(lambda: losses(genomes), 50)
@@ -70,7 +70,7 @@ def evolved_network(name, X, y) -> Iterator[Row]:
     )
 
     model = learning.EvolvedClassifier(HIDDEN, activation="logistic", population=POPULATION, random_state=1)
-    our_time = best_time(lambda: model.fit(X, y), 3)
+    our_time = best_time(lambda: model.fit(x, y), 3)
     calls.clear()
     their_time = best_time(their_run, 1, warm_up=False)
     ours = model.history_["evaluations"][-1] / our_time
@@ -101,9 +101,9 @@ def selection() -> Iterator[Row]:
     wine, classes = load_wine(return_X_y=True)
     dropped, gains = [], []
     for seed in range(10):
-        X = np.hstack([wine, np.random.default_rng(seed).normal(size=(len(wine), 20))])
+        x = np.hstack([wine, np.random.default_rng(seed).normal(size=(len(wine), 20))])
         train, test, y_train, y_test = train_test_split(
-            X, classes, test_size=0.3, stratify=classes, random_state=seed
+            x, classes, test_size=0.3, stratify=classes, random_state=seed
         )
         scaler, knn = StandardScaler().fit(train), KNeighborsClassifier()
         train, test = scaler.transform(train), scaler.transform(test)
@@ -136,12 +136,12 @@ def selection() -> Iterator[Row]:
 def accuracies() -> Iterator[Row]:
     for name, load in (("wine", load_wine), ("breast cancer", load_breast_cancer)):
         with tempfile.TemporaryDirectory() as folder:
-            X, y = load(return_X_y=True)
+            x, y = load(return_X_y=True)
             path, header = (
                 Path(folder, "data.csv"),
-                ",".join([*(f"x{i}" for i in range(X.shape[1])), "class"]),
+                ",".join([*(f"x{i}" for i in range(x.shape[1])), "class"]),
             )
-            np.savetxt(path, np.column_stack([X, y]), "%.10g", ",", header=header, comments="")
+            np.savetxt(path, np.column_stack([x, y]), "%.10g", ",", header=header, comments="")
             start = time.perf_counter()
             study = evo.run(
                 "classify",
@@ -167,7 +167,7 @@ def accuracies() -> Iterator[Row]:
 
 def estimators() -> Iterator[Row]:
     for rows in (500, 5000):
-        X, y = make_classification(rows, 20, random_state=1)
+        x, y = make_classification(rows, 20, random_state=1)
         for model in (
             learning.RBFClassifier(random_state=1),
             learning.RBFRegressor(random_state=1),
@@ -175,5 +175,5 @@ def estimators() -> Iterator[Row]:
             learning.EvolvedRegressor(random_state=1),
             learning.GeneticSelector(KNeighborsClassifier(), generations=3, random_state=1),
         ):
-            seconds = best_time(lambda m=model, X=X, y=y: m.fit(X, y), 1, warm_up=False)
+            seconds = best_time(lambda m=model, x=x, y=y: m.fit(x, y), 1, warm_up=False)
             yield Row(f"fit {type(model).__name__} to {rows:,} × 20", seconds)

@@ -42,7 +42,7 @@ def _odd_classes(classes: Sequence[str], y: NDArray[np.float64]) -> Iterator[str
     if alike := [repr(label) for label in classes if spellings[label.casefold()] > 1]:
         yield f"{listed(alike)} differ only in letter case, and were taken as different classes."
     if lone := [repr(label) for code, label in enumerate(classes) if np.count_nonzero(y == code) == 1]:
-        yield f"A class of one row cannot be predicted while it is held out, and may be a slip: {listed(lone)}."
+        yield f"A class of one row cannot be predicted when held out, and may be a slip: {listed(lone)}."
 
 
 def _counts_rows(table: DataTable, name: str) -> bool:

@@ -186,7 +186,7 @@ def _regions_chart(results: Results) -> Chart:
     if len(facts["columns"]) > 2:
         caption += (
             " Shown are the two columns that best part the classes. In the regions the others follow"
-            " their linear trend in these two, so a point may lie in a wrong region and yet be classed rightly."
+            " their linear trend in these two, so a point in a wrong region may yet be classed rightly."
         )
     panels, size = panel_grid(len(winners))
     return Chart(

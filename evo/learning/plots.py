@@ -61,7 +61,7 @@ def thinned(count: int) -> NDArray[np.intp]:
 def draw_scores(
     axes: Axes, names: Sequence[str], scores: Floats, label: str, written: Callable[[float], str]
 ) -> None:
-    """A bar for each learner with its mean `written` beside, and a dot a seed; `scores` is seeds × learners."""
+    """A bar for each learner, its mean `written` beside, and a dot a seed. `scores` is seeds × learners."""
     places, means = range(len(names)), scores.mean(axis=0)
     axes.barh(places, means, 0.65, color=[colour_of(place, names) for place in places], alpha=0.6)
     axes.scatter(scores, np.broadcast_to(places, scores.shape), s=12, color="black", alpha=0.5, linewidths=0)

@@ -32,7 +32,7 @@ def tree_report(outcome: Outcome) -> Report:
         title="A k-d tree",
         findings=[
             *answers,
-            f"Linear search gives the same answer in {facts['agreeing']:,} of {counted(facts['checked'], 'check')}.",
+            f"Linear search agrees in {facts['agreeing']:,} of {counted(facts['checked'], 'check')}.",
             f"{rooted}.",
             f"{cost}, where linear search measures one to every point.",
         ],
