@@ -4,6 +4,7 @@ import array
 import random
 import tracemalloc
 from copy import copy
+from functools import partial
 
 import numpy as np
 from deap import algorithms
@@ -11,6 +12,7 @@ from deap import algorithms
 import evo
 from benchmarks._problems import Problem, deap_toolbox, rastrigin, run_pygad, run_pymoo, tour, zdt1
 from benchmarks.harness import Row, best_time
+from evo.study.catalogue import built_in_operators
 
 CXPB = 0.7
 
@@ -19,6 +21,12 @@ def per_generation(work, generations, repeats=3):
     """Milliseconds for one more generation: a short run is subtracted, so that no one pays for setting up."""
     short = best_time(lambda: work(2), repeats)
     return 1e3 * (best_time(lambda: work(2 + generations), repeats, warm_up=False) - short) / generations
+
+
+def in_turns(ours, theirs, generations):
+    """`per_generation` of two close rivals, taking turns so that a slow spell of the machine hits both."""
+    turns = [[per_generation(work, generations, 1) for work in (ours, theirs)] for _ in range(9)]
+    return np.median(turns, axis=0)
 
 
 def ones(rows):
@@ -91,8 +99,8 @@ def onemax():
 def plain_deap():
     for container, goal in ((list, 2), (array.array, 1), (np.ndarray, 1)):
         toolbox = deap_toolbox(100, container)
-        ours = per_generation(lambda n, toolbox=toolbox: evo.evolve(toolbox, 300, n, cxpb=CXPB, mutpb=1), 20)
-        theirs = per_generation(ea_simple(toolbox, 300), 20)
+        evolve = partial(evo.evolve, toolbox, 300, cxpb=CXPB, mutpb=1)
+        ours, theirs = in_turns(evolve, ea_simple(toolbox, 300), 20)
         yield Row(f"a plain DEAP toolbox of {container.__name__}", ours, "eaSimple", theirs, "ms", goal=goal)
 
 
@@ -111,9 +119,10 @@ def other_searches():
     problem = rastrigin(1)
     bounds = np.column_stack([problem.space.low, problem.space.high])
     options = {"popsize": 5, "vectorized": True, "updating": "deferred", "polish": False, "tol": 0, "rng": 1}
-    ours = per_generation(lambda n: evo.differential_evolution(problem.toolbox(), 50, generations=n), 100)
-    theirs = per_generation(
-        lambda n: differential_evolution(lambda x: problem.cost(x.T), bounds, maxiter=n, **options), 100
+    ours, theirs = in_turns(
+        lambda n: evo.differential_evolution(problem.toolbox(), 50, generations=n),
+        lambda n: differential_evolution(lambda x: problem.cost(x.T), bounds, maxiter=n, **options),
+        100,
     )
     yield Row("differential evolution, 50 × 10", ours, "SciPy", theirs, "ms", goal=2)
 
@@ -169,6 +178,25 @@ def memory():
     )
 
 
+def operators():
+    """Each operator alone; ten times the rows should cost at most about ten times as much."""
+    spaces, rng = (evo.Bits(100), evo.Reals(0, 1, 100), evo.Permutation(100)), np.random.default_rng(1)
+    for name, operator in built_in_operators().items():
+        space = next(space for space in spaces if isinstance(space, operator.spaces))
+        times = []
+        for size in (300, 3000):
+            first, second, merit = space.sample(size, rng), space.sample(size, rng), rng.random(size)
+            arguments = {
+                "selection": (merit, size),
+                "crossover": (first[: size // 2], second[: size // 2]),
+                "mutation": (first,),
+                "survival": (merit, rng.random(size)),
+            }[operator.kind]
+            settings = operator.settings_for({}, space=space, genomes=np.vstack([first, second]))
+            times.append(1e6 * best_time(partial(operator, *arguments, rng, **settings), 20))
+        yield Row(f"{name}, 300 × {space}", times[0], unit="µs", note=f"3,000 rows: {times[1]:,.0f} µs")
+
+
 def run():
-    for part in (onemax, plain_deap, other_genomes, other_searches, annealing, memory):
+    for part in (onemax, plain_deap, other_genomes, other_searches, annealing, memory, operators):
         yield from part()

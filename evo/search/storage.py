@@ -23,6 +23,7 @@ from evo.search.objective import Floats
 from evo.search.toolbox import new_individual, new_population, unwrap
 
 _PLAIN_GENES = {bool, int, float, str, np.int64, np.float64}
+_BARE_FITNESS = {"wvalues"}
 
 
 class Rows:
@@ -187,12 +188,19 @@ def _quick_clone(individual: Any) -> Any:
         twin = np.ndarray.copy(individual)
     else:
         return deepcopy(individual)
-    memo = {id(individual): twin}
-    twin.__dict__ = {
-        name: value.__deepcopy__(memo) if isinstance(value, Fitness) else deepcopy(value, memo)
-        for name, value in vars(individual).items()
-    }
+    attributes = vars(individual)
+    if len(attributes) == 1 and _is_bare(fitness := attributes.get("fitness")):
+        twin.fitness = object.__new__(type(fitness))
+        twin.fitness.wvalues = individual.fitness.wvalues
+    else:
+        twin.__dict__ = deepcopy(attributes, {id(individual): twin})
     return twin
+
+
+def _is_bare(fitness: object) -> bool:
+    """Whether `fitness` holds its values alone, so that a copy can skip the checks in DEAP's constructor."""
+    copier = getattr(type(fitness), "__deepcopy__", None)
+    return copier is Fitness.__deepcopy__ and vars(fitness).keys() <= _BARE_FITNESS
 
 
 @cache
