@@ -71,7 +71,7 @@ def _phase_cuts(joins: Floats) -> tuple[NDArray[np.bool_], Floats]:
             pull[last] = -np.inf
             for city in range(size):
                 pull[city] += joins[last, city]
-            before, last = last, pull.argmax()
+            before, last = last, int(pull.argmax())
         weights[phase] = pull[last]
         for city in range(size):
             joins[before, city] += joins[last, city]

@@ -39,6 +39,8 @@ def test_proves_published_optima(shared, name, optimum):
 
 def test_the_default_patrols_stored_tour_is_optimal():
     instance = evo.tsp.read(evo.data_file("patrol.csv"), base=(70, 40))
+    targets = np.random.default_rng(2).uniform(0, (60, 30), (100, 2))
+    assert instance.coordinates[1:] == pytest.approx(targets, abs=5e-5)
     proof = evo.tsp.solve_exactly(instance)
     assert proof.optimal
     assert instance.length(evo.tsp.read(evo.data_file("patrol.opt.tour"))) == pytest.approx(
