@@ -2,13 +2,11 @@
 
 import io
 import textwrap
-import warnings
-from functools import cache
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -16,22 +14,37 @@ from PIL import Image
 
 from evo.plotting import PALETTE
 from evo.records import Animation, Chart
+from evo.study.fonts import fonts_for, missing_letters
 
 _DOTS_AN_INCH = 120
 _TITLE_CHARACTERS_AN_INCH = 10.5
 _ANIMATION_WIDTH = 500
-# For letters that matplotlib's own font lacks; those that the machine has are tried in turn.
-_FALLBACK_FONTS = (
-    "Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
-    "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "PingFang SC", "Hiragino Sans", "Arial Unicode MS",
-    "Droid Sans Fallback", "Noto Sans Devanagari", "Noto Sans Thai",
-)  # fmt: skip
+_STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": f"cycler(color={list(PALETTE)})",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "axes.formatter.useoffset": False,
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    # A user's name with a dollar sign in it is text, not a formula.
+    "text.parse_math": False,
+    "text.usetex": False,
+}
 
 
 def chart_png(chart: Chart) -> bytes:
-    """Draw `chart` in the house style."""
-    with mpl.rc_context(_style()), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    """Draw `chart` in the house style; again, if it needs letters that only another font has."""
+    with missing_letters() as letters:
+        image = _drawn(chart, [])
+    if fonts := fonts_for(letters):
+        with missing_letters():
+            image = _drawn(chart, fonts)
+    return image
+
+
+def _drawn(chart: Chart, further_fonts: list[str]) -> bytes:
+    with mpl.rc_context(_STYLE | {"font.family": ["DejaVu Sans", *further_fonts]}):
         figure = Figure(figsize=chart.size, dpi=_DOTS_AN_INCH, layout="constrained")
         chart.draw(figure.subplots(*chart.panels, subplot_kw={"projection": chart.projection}))
         title = textwrap.fill(chart.title, int(chart.size[0] * _TITLE_CHARACTERS_AN_INCH))
@@ -60,24 +73,6 @@ def animation_gif(animation: Animation) -> bytes:
         image, "GIF", save_all=True, append_images=pictures[1:], duration=duration, loop=0, optimize=False
     )
     return image.getvalue()
-
-
-@cache
-def _style() -> dict[Any, Any]:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return {
-        "axes.prop_cycle": f"cycler(color={list(PALETTE)})",
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlesize": 10,
-        "axes.formatter.useoffset": False,
-        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
-        "legend.fontsize": 9,
-        "legend.frameon": False,
-        # A user's name with a dollar sign in it is text, not a formula.
-        "text.parse_math": False,
-        "text.usetex": False,
-    }
 
 
 def _write_plain_powers(axes: Axes) -> None:
