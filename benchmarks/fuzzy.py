@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from skfuzzy import control
 
-from benchmarks.harness import SHARED, Row, best_time, time_evo
+from benchmarks.harness import SHARED, Row, best_time
 from evo import data_file, fuzzy
 from evo.threads import limit_threads
 
@@ -26,9 +26,6 @@ def run() -> Iterator[Row]:
         yield from _beside_pyfuzzylite(table)
         yield from _scaling()
         yield from _learning(table)
-    for scenario in ("fis", "fis_tune"):
-        seconds, megabytes = time_evo("run", scenario, "--seed", "1")
-        yield Row(f"evo run {scenario}, whole process", seconds, note=f"{megabytes:.0f} MB")
 
 
 def _random_rows(system, count):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evo.errors import InputError, check_count
+from evo.files import write_atomically
 from evo.fuzzy.rules import Clause, Rule
 from evo.fuzzy.shapes import SHAPES, SUGENO_SHAPES
 from evo.fuzzy.system import MOST_POINTS, System, check_rule, check_setting, check_term
@@ -30,6 +31,7 @@ _OCTAVE_NAMES = {"algebraic_product": "prod", "algebraic_sum": "probor"}
 _OWN_SETTINGS = ("points", "integration", "silent_rules")
 
 _OWN_SETTING = re.compile(rf"%\s*evo\s+({'|'.join(_OWN_SETTINGS)})\s*=\s*(\S+)", re.IGNORECASE)
+_REMARK = re.compile(r"(?<!\w)[%#]")
 _HEADING = re.compile(r"\[\s*(system|rules|input|output)\s*([0-9]{0,6})\s*\]", re.IGNORECASE)
 _TERM = re.compile(r"""(['"])(.*)\1\s*:\s*['"]([^'"]*)['"][\s,]*(\[[^\[\]]*\])""")
 _RULE = re.compile(r"([^,()]*),([^,()]*)\(([^()]*)\)\s*:\s*(\S+)")
@@ -54,7 +56,7 @@ def write_fis(system: System, path: str | Path) -> None:
     """Save `system` as a .fis file, in UTF-8."""
     text = format_fis(system)
     try:
-        Path(path).write_text(text, encoding="utf-8")
+        write_atomically(Path(path).resolve(), text)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
@@ -155,7 +157,7 @@ class _Reader:
             line = raw.strip()
             if not line or line[0] in "%#":
                 self.comment(line)
-            elif heading := _HEADING.fullmatch(line):
+            elif heading := _HEADING.fullmatch(line := _without_remark(line)):
                 title = heading[1].title() + heading[2].lstrip("0")
                 if title in self.sections:
                     raise InputError(f"[{title}] is already on line {self.sections[title].line}")
@@ -193,7 +195,11 @@ class _Reader:
 
     def word(self, section: _Section, key: str) -> str:
         value = self.value(section, key)
-        return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"" else value
+        if not value.startswith(("'", '"')):
+            return value
+        if not value[1:].endswith(value[0]):
+            raise InputError(f"expected {key} to end with its closing quote, not {_excerpt(value)}")
+        return value[1:-1]
 
     def name(self, section: _Section, default: str) -> str:
         return ("name" in section.entries and self.word(section, "Name").strip()) or default
@@ -246,6 +252,12 @@ class _Reader:
             check_rule(rules[-1], kind, inputs, outputs, sound)
         self.count(self.sections["System"], "NumRules", len(rules))
         return rules
+
+
+def _without_remark(line: str) -> str:
+    """`line` up to a comment at its end. Between quotes, % and # belong to a name."""
+    remark = _REMARK.search(line, max(line.rfind("'"), line.rfind('"'), 0))
+    return line[: remark.start()].rstrip() if remark else line
 
 
 def _clauses(text: str, role: str, count: int) -> list[Clause]:

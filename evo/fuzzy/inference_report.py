@@ -55,8 +55,7 @@ def record_inference(system: System, cases: Cases, found: Inference, row: Floats
         "rows_with_missing_input": int(found.missing.sum()),
     }
     arrays = {"rows": cases.rows, "outputs": found.outputs, "explained": row}
-    arrays |= {f"other_{k}": np.array(cells) for k, cells in enumerate(cases.others.values())}
-    texts = {"fis": format_fis(system), "others": list(cases.others), "notes": cases.notes}
+    texts = {"fis": format_fis(system), "others": list(cases.others.items()), "notes": cases.notes}
     return Outcome({**numbers, **texts}, arrays)
 
 
@@ -230,7 +229,7 @@ def _method_note(system: System) -> str:
 def _output_columns(system: System, outcome: Outcome) -> dict[str, Any]:
     """The table's other columns, the inputs, and the outputs. An output keeps its name in a clash."""
     arrays = outcome.arrays
-    given = [(name, arrays[f"other_{k}"]) for k, name in enumerate(outcome.numbers["others"])]
+    given = list(outcome.numbers["others"])
     given += zip((variable.name for variable in system.inputs), arrays["rows"].T, strict=True)
     outputs = dict(zip((variable.name for variable in system.outputs), arrays["outputs"].T, strict=True))
     columns: dict[str, Any] = {}

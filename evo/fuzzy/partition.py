@@ -46,6 +46,8 @@ class Partition:
         centres[:, self.order] = self._spread(genes[:, :count])
         if count > 1:
             self._cover(centres, stretch)
+            self._hold_end(centres, stretch, self.order[0], 0, self.variable.low)
+            self._hold_end(centres, stretch, self.order[-1], 1, self.variable.high)
         return [
             _moved(term, self._centres[k], centres[:, [k]], stretch[:, self._stretch_genes[k]])
             for k, term in enumerate(self.variable.terms)
@@ -63,11 +65,24 @@ class Partition:
         old, low, high = self._centres, self.variable.low, self.variable.high
         for term, side, end in ((self.order[0], 0, low), (self.order[-1], 1, high)):
             if self._reach[term, side] == 0:  # A vertical edge cannot widen, so it may not draw back.
-                centres[:, term] = np.clip(centres[:, term], *sorted([end, old[term]]))
+                centres[:, term] = np.clip(centres[:, term], min(end, old[term]), max(end, old[term]))
             self._widen(stretch, [term], [side], abs(old[term] - end), np.abs(centres[:, term] - end))
         for left, right in pairwise(self.order):
             gaps = centres[:, right] - centres[:, left]
             self._widen(stretch, [left, right], [1, 0], old[right] - old[left], gaps)
+
+    def _hold_end(self, centres: Floats, stretch: Floats, outer: int, side: int, end: float) -> None:
+        """Widen the `outer` term, in place, until no other has overtaken it at its `end` of the range.
+
+        Otherwise a broad "low" could outweigh a narrow "high" on the very highest values.
+        """
+        genes, reach = self._stretch_genes[:, side], self._reach[:, side]
+        # Distances to the end are in units of each term's reach: of like shapes, the nearest is the highest.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            before, now = np.abs(self._centres - end) / reach, np.abs(centres - end) / reach
+            now /= stretch[:, genes]
+            nearest = now[:, before > before[outer]].min(axis=1, initial=np.inf)
+            stretch[:, genes[outer]] *= np.fmax(1, now[:, outer] / nearest)
 
     def _widen(
         self, stretch: Floats, terms: list[int], sides: list[int], old_gap: float, gaps: Floats
