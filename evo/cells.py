@@ -16,7 +16,8 @@ _MISSING = frozenset(
 )
 _COMMON_GAPS = frozenset(["", "NA", "?"])
 _SWAP_MARKS = str.maketrans(",.", ".,")
-_PLAIN_SIGNS = str.maketrans("−–’", "--'")
+# Numbers copied from a web page bring invisible marks with them.
+_PLAIN_SIGNS = str.maketrans("−–’", "--'", "\u200b\u200e\u200f\u202a\u202c\ufeff")
 _ACCOUNTANTS_MINUS = re.compile(r"\(([^()]+)\)|(.*\d)-")
 _FORMATTED = re.compile(
     r"""(?P<sign>[-+]?) \ ? (?:[$€£¥₹]\ ?)? (?P<late_sign>-?)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evo.cells import is_number
 from evo.errors import InputError
-from evo.table_layout import SPACES, Layout, Row, is_comment, is_footnote, is_total
+from evo.table_layout import SPACES, Layout, Row, is_comment, is_footnote, is_statistic, is_total
 from evo.table_sources import SheetSource, TextSource, check_size
 
 _MOST_FOOTER_ROWS = 20
@@ -68,16 +68,17 @@ def _read_rows(
 def _find_footers(
     cells: NDArray[np.object_], lines: NDArray[np.int64], rows: NDArray[np.intp], shape: str
 ) -> list[int]:
-    """Those at the end of `rows` that are totals or remarks."""
+    """Those at the end of `rows` that are totals, the statistics under a total, or remarks."""
     tail = rows[-_MOST_FOOTER_ROWS - 1 :]
     gaps = np.diff(lines[tail])
-    footers: list[int] = []
+    first = len(tail)
     for place in range(len(tail) - 1, 0, -1):
         row = Row(int(lines[tail[place]]), list(cells[tail[place]]))
         label = row.filled[0]
         # "average" may be a class like any other, and then it is not the only one in its column.
         total = is_total(label) and np.count_nonzero(cells[:, row.cells.index(label)] == label) == 1
-        if not (total or is_footnote(row, shape, set_apart=gaps[place - 1] > gaps.min())):
+        if total or is_footnote(row, shape, set_apart=gaps[place - 1] > gaps.min()):
+            first = place
+        elif not is_statistic(label):
             break
-        footers.append(int(tail[place]))
-    return footers[::-1]
+    return list(tail[first:].tolist())

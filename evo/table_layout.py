@@ -15,9 +15,18 @@ SPACES = " "
 
 _SEPARATORS = "\t;|,，"
 _NUMBERS_RUN_TOGETHER = re.compile(r"[-+]?[\d.,eE+-]*\d(\s*[\s;|]\s*[-+]?[\d.][\d.,eE+-]*)+")
-_UNIT = re.compile(r"[(\[（].*[)\]）]|[kcm]?[mgsl][²³23]?|deg(rees)?|°[CFNE]?|%|:?-+:?|=+|")
+_UNIT = re.compile(
+    r"""[(\[（].*[)\]）] | ([kcmµμn]?[mgslL][²³23]?|min|h) (/\w{1,3})? | [hkM]?(Pa|Wh?|Hz) | ppm | °[CFNE]?
+        | (deg(ree)?|year|month|day|hour|person|tonne|met(er|re)|unit)s? | [%℃$€£¥] | USD | EUR | GBP | CNY
+        | [万亿千]?([元人吨辆米克年天度]|公里|公斤|平方米) | :?-+:? | =+ |""",
+    re.VERBOSE,
+)
 _TOTAL = re.compile(
     r"(grand )?(totals?|totale|sum|summe|gesamt|mean|average|合计|总计|平均值?)\s*:?", re.IGNORECASE
+)
+_STATISTIC = re.compile(
+    r"(s\.?[de]\.?|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|variance|median|m(in|ax)(imum)?|count|标准差):?",
+    re.IGNORECASE,
 )
 _REMARK = re.compile(r"[*(#]|.*[:：]|(\S+\s+){4}")
 
@@ -71,7 +80,7 @@ def choose_separator(lines: Sequence[str]) -> str:
 def _commas_are_decimal(lines: Sequence[str]) -> bool:
     """Whether `lines` are columns between spaces, under a header without commas: "town size", "Oslo 7,04"."""
     rows = [line.split() for line in lines]
-    even = "," not in lines[0] and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
+    even = "," not in lines[0] and not is_number(lines[0].strip()) and len(set(map(len, rows))) == 1
     return even and all(is_number(word) for words in rows for word in words if "," in word)
 
 
@@ -109,7 +118,7 @@ def find_layout(rows: list[Row], separator: str | None, has_header: bool | None)
         if has_header is None and _numbers_columns(rows[start:]):
             start += 1
         return Layout(None, rows[:start], rows[start:], usual)
-    units = [row for row in rows[found + 1 : found + 2] if "9" in usual and _is_units(row)]
+    units = [row for row in rows[found + 1 : found + 2] if _gives_units(row, usual)]
     header = _as_header(rows[found], usual, separator)
     below = [row.cells[0] for row in rows[found + 1 :]]
     if len(header.cells) == len(usual) - 1 and below and header.cells[: len(below)] == below:
@@ -151,8 +160,9 @@ def _is_title(row: Row, shape: str, usual: str) -> bool:
 
 
 def _has_slip(row: Row, shape: str, usual: str) -> bool:
-    """Whether a wordy `row` is data all the same, being as wide as the data and having a number."""
-    return len(shape) == len(usual) and "9" in shape and not _is_label(row)
+    """Whether a wordy `row` is data all the same: as wide as the data, with a number or with mere gaps."""
+    gaps_only = all(mine in (kind, " ") for mine, kind in zip(shape, usual, strict=False))
+    return len(shape) == len(usual) and ("9" in shape or gaps_only) and not _is_label(row)
 
 
 def _numbers_columns(rows: list[Row]) -> bool:
@@ -183,7 +193,7 @@ def _find_header(rows: list[Row], shapes: list[str], usual: str, separator: str 
             distinct = len(set(names.filled)) == len(names.filled)
             touches_next = index + 1 < len(rows) and rows[index + 1].line == row.line + 1
             if "9" not in usual and complete:
-                return index
+                return None if _recurs(row, rows[index + 1 :]) else index
             merits[index] = (not _is_units(row), not _is_label(row), complete, distinct, touches_next)
         elif (
             "9" in shapes[index]
@@ -192,6 +202,13 @@ def _find_header(rows: list[Row], shapes: list[str], usual: str, separator: str 
         ):
             break
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def _recurs(row: Row, below: list[Row]) -> bool:
+    """Whether most words of `row` come again in their columns, as categories do and names do not."""
+    others = [other for other in below if other.cells != row.cells]
+    again = [any(_cell(other, i) == cell for other in others) for i, cell in enumerate(row.cells) if cell]
+    return 2 * sum(again) > len(again)
 
 
 def _cell(row: Row, column: int) -> str:
@@ -240,6 +257,20 @@ def _counts_columns(row: Row, shape: str, usual: str) -> bool:
 def _is_units(row: Row) -> bool:
     """Whether `row` holds only units, or is a rule drawn under the header."""
     return all(map(_UNIT.fullmatch, row.cells)) and not all(len(c) == 1 and c.isalpha() for c in row.filled)
+
+
+def _gives_units(row: Row, usual: str) -> bool:
+    """Whether the `row` under the header has no number, nothing over the text, and some unit that we know."""
+    if "9" not in usual or "9" in _shape(row):
+        return False
+    over_text = [cell for cell, kind in zip(row.cells, usual, strict=False) if kind == "a"]
+    known = [cell for cell in row.filled if _UNIT.fullmatch(cell) and not is_missing(cell)]
+    return _is_units(row) or (bool(known) and all(map(is_missing, over_text)))
+
+
+def is_statistic(label: str) -> bool:
+    """Whether `label` may head a row under a total. On its own it could be a name, such as Max or SD."""
+    return _STATISTIC.fullmatch(label) is not None
 
 
 def is_total(label: str) -> bool:

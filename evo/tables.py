@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from evo.cells import Decimal, is_missing, is_number, read_numbers, shown_decimal
 from evo.errors import InputError, unknown_name
 from evo.table_grid import Grid, read_grid
-from evo.table_layout import Row, find_layout, is_total, stated_count
+from evo.table_layout import Row, find_layout, is_statistic, is_total, stated_count
 from evo.table_sources import SAMPLE_ROWS, SheetSource, TextSource, check_size, open_source
 
 __all__ = ["DataTable", "LabelledMatrix", "read_table"]
@@ -109,7 +109,7 @@ class DataTable:
         """Whether a column is meant as numbers: it may have gaps, or a slip that `numbers` will name."""
         if self._plain_numbers(name) is not None:
             return True
-        cells = self.text(name)
+        cells = list(filter(None, self.text(name)))
         given = [cell for cell in cells[:: len(cells) // 2000 + 1] if not is_missing(cell)]
         numbers = sum(map(is_number, given))
         return numbers >= _NUMERIC_SHARE * len(given) > 0 or numbers == len(given) - 1 > 1
@@ -187,7 +187,7 @@ class DataTable:
             return None
         columns = self._source.plain_columns(data[0].line, shape, decimal)
         labels = [column[-1].strip() for column in columns or () if column.dtype == object]
-        return None if any(map(is_total, labels)) else columns
+        return None if any(is_total(label) or is_statistic(label) for label in labels) else columns
 
     def _name_columns(self) -> dict[str, int]:
         """The position of each column that has a name or a cell."""

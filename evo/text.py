@@ -1,16 +1,18 @@
 """Users' files as bytes and as text."""
 
+import math
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from evo.errors import InputError
 
 MAX_BYTES = 500_000_000
 
-# GB2312 is the part of GBK that holds everyday Chinese. The rest of GBK would also accept "München" in
+# GB2312 is the part of GBK that holds everyday Chinese. The rest of GBK would also accept "São Paulo" in
 # Windows-1252, as it pairs any accented letter with the plain one after it.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", "cp1252"]
+_LOOSE = ["cp1252", "gbk"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", *_LOOSE]
 
 
 def read_bytes(path: str | Path, max_bytes: int = MAX_BYTES) -> bytes:
@@ -40,13 +42,16 @@ def read_text(path: str | Path, max_bytes: int = MAX_BYTES) -> str:
 
 def decode(content: bytes, path: str | Path) -> str:
     """`read_text` for `content` that has already been read from `path`."""
-    # Tables and mazes are not prose, so the library gets no sample to judge as language: an encoding
-    # fits if it decodes every byte, and the strictest that fits wins.
-    match = from_bytes(
-        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    # Tables and mazes are not prose, so no reading is refused for looking like noise.
+    readings = from_bytes(content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = min(readings, key=_doubt, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: not a text file in a known encoding; save it as UTF-8 text")
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _doubt(reading: CharsetMatch) -> tuple[float, int]:
+    """The strictest encoding that fits wins; between the loose ones, the less garbled reading does."""
+    return reading.chaos if reading.encoding in _LOOSE else 0, _ENCODINGS.index(reading.encoding)

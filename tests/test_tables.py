@@ -58,6 +58,10 @@ SAVED = {
     "wordy title": "Stops, north, south\n\n" + CLEAN,
     "grouped header": ",place,place\n" + CLEAN,
     "units": "name,x,y\n,km,(km)\n" + BODY,
+    "unknown units": "name,x,y\n,$,furlongs\n" + BODY,
+    "chinese units": "name,x,y\n,万人,车次\n" + BODY,
+    "invisible marks": CLEAN.replace("30.25", "\u202a30.25\u202c"),
+    "statistics": CLEAN + "Mean,12.25,2.8\nSD,15.7,4.4\nMax,30.25,6.5\n",
     "numpy header": "# made today\n# " + CLEAN,
     "blank rows": CLEAN.replace("\n", "\n\n,,\n \n"),
     "comment": CLEAN.replace("Oslo", "# checked, twice\nOslo"),
@@ -88,6 +92,7 @@ def test_skipped_rows_are_noted_and_lines_still_count_them(read):
 
 def test_a_decimal_comma_after_a_name_and_a_space_is_no_separator(read):
     assert read("town size\nOslo 7,04\nLima 9,5\n").numbers("size").tolist() == [7.04, 9.5]
+    assert read("size\n7,04\n9,5\n3\n").numbers("size").tolist() == [7.04, 9.5, 3]
     assert read("stop no,size\nStop 7,4\nStop 9,5\n").numbers("size").tolist() == [4, 5]
 
 
@@ -119,6 +124,16 @@ def test_headers_that_are_hard_to_see(read):
     assert read("x,y,x,y\n1,2,3,4\n").names == ("x (1)", "y (1)", "x (2)", "y (2)")
     assert read("7,3\n1,2\n", header=True).names == ("7", "3")
     assert len(read("a,b\nc,d\n", header=False)) == 2
+
+
+def test_first_and_last_rows_that_are_data_after_all(read):
+    assert len(read("sunny,hot,no\nrain,cool,yes\nsunny,hot,yes\nrain,cool,no\n")) == 4
+    assert read("Ann,,red\nBob,1,blue\nCy,2,red\n").text("column 1") == ["Ann", "Bob", "Cy"]
+    assert read("name,age\nAnn,30\nBob,41\nMax,25\n").text("name") == ["Ann", "Bob", "Max"]
+
+
+def test_a_sparse_column_of_a_long_table_is_numeric(read):
+    assert read("x,y\n1,\n2,7\n" + "3,\n" * 5000).is_numeric("y")
 
 
 def test_text_stays_text(read):

@@ -17,6 +17,14 @@ CASES = [
 ]
 
 
+@pytest.mark.parametrize("rows", [1, 2000])
+@pytest.mark.parametrize("header", ["面积(㎡),价格,楼层", "經度,緯度", "姓名,张堃,王喆"])
+def test_characters_that_only_gbk_has(tmp_path, header, rows):
+    text = header + "\n" + "1.5,2\n" * rows
+    (tmp_path / "file.txt").write_bytes(text.encode("gbk"))
+    assert read_text(tmp_path / "file.txt") == text
+
+
 @pytest.mark.parametrize("rows", [0, 2000])
 def test_short_and_long_files_come_back_in_every_encoding(tmp_path, rows):
     path = tmp_path / "file.txt"
@@ -37,7 +45,7 @@ def test_every_line_end_becomes_a_line_feed(tmp_path):
         (b"", "is empty"),
         (b"\xef\xbb\xbf \n", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
-        (b"\x81\x8d\x8f", "not a text file"),
+        (b"\x81 \x8d \x8f", "not a text file"),
         (b"x" * 101, "larger than the limit"),
     ],
 )

@@ -15,12 +15,13 @@ from evo.learning.encoding import (
     Encoding,
     bounded_numbers,
     match_columns,
+    read_naming,
     respelled,
     why_useless,
 )
 from evo.learning.times import holds_dates, read_times
 from evo.learning.wording import counted, listed
-from evo.tables import DataTable, read_table
+from evo.tables import DataTable
 
 MOST_CLASSES = 100
 FEWEST_ROWS = 4
@@ -75,7 +76,7 @@ def read_dataset(
     sheet: str | None = None,
 ) -> Dataset:
     """Read the table at `path` to learn `targets`, and the rows to `predict` from a second table."""
-    table = read_table(path, sheet=sheet)
+    table = read_naming(path, targets, sheet)
     if not targets:
         raise InputError(f"{path}: name the column to predict with --target: {listed(table.names, 'or')}")
     targets = list(dict.fromkeys(map(table.column, targets)))
@@ -93,7 +94,7 @@ def read_dataset(
     dated = time is not None and holds_dates(table, time)
     new, new_cells = known[rows[:0]], {}
     if predict is not None:
-        second = read_table(predict)
+        second = read_naming(predict, features)
         new_features = _new_features(second, table.names, features, encoding, notes)
         new = Rows(new_features, _new_times(second, time, dated, known, notes))
         new_cells = {name: _as_written(second, name) for name in second.names}

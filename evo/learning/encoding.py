@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 
 from evo.errors import InputError, check_memory
 from evo.learning.wording import counted, listed
-from evo.tables import DataTable
+from evo.tables import DataTable, read_table
 
 MOST_CATEGORIES = 30
 
@@ -78,6 +80,17 @@ def respelled(cells: list[str]) -> list[str]:
 def _word(cell: str) -> str:
     plain = unicodedata.normalize("NFKC", cell)
     return plain if _CASED_CODE.fullmatch(plain.casefold()) else plain.casefold()
+
+
+def read_naming(path: str | Path, names: Sequence[str], sheet: str | None = None) -> DataTable:
+    """A table whose header may look like data, as "0,1,2,target" does: holding all `names` settles it."""
+    table = read_table(path, sheet=sheet)
+    if not table.has_header and names and not all(map(table.find, names)):
+        with suppress(InputError):
+            headed = read_table(path, sheet=sheet, header=True)
+            if all(map(headed.find, names)):
+                return headed
+    return table
 
 
 def match_columns(table: DataTable, wanted: Sequence[str]) -> dict[str, str]:

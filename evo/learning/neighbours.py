@@ -88,7 +88,10 @@ def median_split_tree(points: ArrayLike, levels: int = 64) -> dict[str, Any]:
 
     def grow(members: NDArray[np.float64], depth: int) -> dict[str, Any]:
         axis, middle = depth % members.shape[1], len(members) // 2
-        members = members[np.argsort(members[:, axis], kind="stable")]
+        values = members[:, axis]
+        # Sorting by the side of the median alone takes linear time, and leaves ties in their order.
+        sides = np.sign(values - np.partition(values, middle)[middle]).astype(np.int8)
+        members = members.take(np.argsort(sides, kind="stable"), axis=0)
         left, right = (
             grow(side, depth + 1) if len(side) and depth + 1 < levels else None
             for side in (members[:middle], members[middle + 1 :])

@@ -31,6 +31,14 @@ def write(tmp_path):
     return to_file
 
 
+@pytest.mark.parametrize("names", ["0,1,2", "400,412,431.5"])
+def test_a_header_of_numbers_is_known_by_the_target(write, names):
+    path = write(f"{names},target\n" + "1.5,2,3,a\n4,5.5,6,b\n" * 2)
+    data = read_dataset(path, ["target"], classify=True, predict=write(f"{names}\n7,8,9\n", "new.csv"))
+    assert (data.columns, data.classes) == (names.split(","), ["a", "b"])
+    assert data.new.X.tolist() == [[7, 8, 9]]
+
+
 def test_text_gaps_and_identifiers_are_handled_and_noted(write):
     new = write("COLOUR,Size,tag\nRed,2,007\ngreen,,008\n", "new.csv")
     data = read_dataset(write(MESSY), ["Kind"], classify=True, predict=new)
