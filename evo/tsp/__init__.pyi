@@ -1,4 +1,5 @@
 from .annealing import anneal as anneal
+from .eax.mate import edge_assembly as edge_assembly
 from .exact import solve_exactly as solve_exactly
 from .files import read as read
 from .files import read_instance as read_instance

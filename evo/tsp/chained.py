@@ -9,22 +9,31 @@ from evo.tsp.inner import entry, inlined
 from evo.tsp.lin_kernighan import Chain, descend, new_chain
 from evo.tsp.metric import distance
 from evo.tsp.progress import Progress
-from evo.tsp.ring import Queue, Ring, beside, new_queue, new_ring, next_awake, reverse, take_back, wake, wrapped
+from evo.tsp.ring import (
+    Queue,
+    Ring,
+    beside,
+    new_queue,
+    new_ring,
+    next_awake,
+    reverse,
+    take_back,
+    wake,
+    wrapped,
+)
 from evo.tsp.stream import Stream, below, streams
 
-
-C = dict(depth=3, stride=10)
 _KICKS_BETWEEN_CHECKS = 64
 
 
 def chain_kicks(graph: Graph, progress: Progress, kicks: int, rng: Generator) -> None:
     """Try so many `kicks` on the best tour. It is a generation of `progress`, even if cut short."""
     size, stream = graph.metric.size, streams(rng, 1)[0]
-    ring, queue, chain = new_ring(progress.tour), new_queue(size, progress.tour[:0]), new_chain(C["depth"], 10)
+    ring, queue, chain = new_ring(progress.tour), new_queue(size, progress.tour[:0]), new_chain(3, 10)
     length = progress.length
     try:
         for _ in range(0, kicks, _KICKS_BETWEEN_CHECKS):
-            length -= kick_and_descend(graph, ring, queue, chain, _KICKS_BETWEEN_CHECKS, stream, C["stride"])
+            length -= kick_and_descend(graph, ring, queue, chain, _KICKS_BETWEEN_CHECKS, stream, 10)
             progress.offer(ring.order, length)
             progress.check()
     finally:
@@ -33,7 +42,9 @@ def chain_kicks(graph: Graph, progress: Progress, kicks: int, rng: Generator) ->
 
 
 @entry
-def kick_and_descend(graph: Graph, ring: Ring, queue: Queue, chain: Chain, kicks: int, stream: Stream, stride: int) -> float:
+def kick_and_descend(
+    graph: Graph, ring: Ring, queue: Queue, chain: Chain, kicks: int, stream: Stream, stride: int
+) -> float:
     """Try so many `kicks` on a tour whose `queue` is empty, and return the gain."""
     total = 0.0
     for _ in range(kicks):
@@ -70,7 +81,9 @@ def _double_bridge(graph: Graph, ring: Ring, queue: Queue, stream: Stream, strid
     cuts, cost = (p, q, r, s), 0.0
     for index in range(4):
         tail, head = ring.order[cuts[index] - 1], ring.order[cuts[index]]
-        cost += distance(graph.metric, tail, ring.order[cuts[(index + 2) % 4]]) - distance(graph.metric, tail, head)
+        cost += distance(graph.metric, tail, ring.order[cuts[(index + 2) % 4]]) - distance(
+            graph.metric, tail, head
+        )
         wake(queue, tail)
         wake(queue, head)
     lengths = q - p, r - q, s - r, size + p - s

@@ -15,7 +15,7 @@ from evo.search.result import History
 from evo.threads import thread_count
 from evo.tsp.chained import chain_kicks
 from evo.tsp.construction import nearest_neighbour_tour
-from evo.tsp.eax.run import K, evolve_tours
+from evo.tsp.eax.run import evolve_tours
 from evo.tsp.graph import ROUNDING, Graph, tour_length, with_neighbours
 from evo.tsp.instance import Instance, Tour, as_instance
 from evo.tsp.layout import lay_out
@@ -121,7 +121,7 @@ def _search(graph: Graph, progress: Progress, patience: int, rng: Generator) -> 
 
 
 def _restart(graph: Graph, progress: Progress, pace: float, patience: int, rng: Generator) -> bool:
-    count, idle = K["N"], 0
+    count, idle = 32, 0
     while idle < patience:
         affordable = 0.8 * progress.time_left / pace
         if affordable < _LEAST_POPULATION:
@@ -129,8 +129,6 @@ def _restart(graph: Graph, progress: Progress, pace: float, patience: int, rng: 
         count = int(min(affordable if affordable < 2 * count else count, _MOST_GENES / graph.metric.size))
         before, began = progress.length, time.perf_counter()
         evolve_tours(graph, count, progress, rng)
-        if K.get("v"):
-            print(count, "predicted", pace * count, "took", time.perf_counter() - began, progress.length)
         pace = (time.perf_counter() - began) / count
         idle = idle + 1 if progress.length >= before * (1 - ROUNDING) else 0
         count *= 2

@@ -47,7 +47,9 @@ def new_walk(size: int) -> Walk:
 
 
 @inner
-def find_cycles(metric: Metric, a: Cities, b: Cities, walk: Walk, cycles: Cycles, most: int, stream: Stream) -> int:
+def find_cycles(
+    metric: Metric, a: Cities, b: Cities, walk: Walk, cycles: Cycles, most: int, stream: Stream
+) -> int:
     """Split the edges in which links `a` and `b` differ into cycles at random. Returns how many, up to `most`."""
     origins, count, step = _mark_differences(a, b, walk), 0, 0
     while count < most:
@@ -75,7 +77,9 @@ def _mark_differences(a: Cities, b: Cities, walk: Walk) -> int:
     for city in range(len(a)):
         shared = 0
         for side in range(2):
-            shared |= is_linked(b, city, a[city, side]) << side | is_linked(a, city, b[city, side]) << side + 2
+            shared |= (
+                is_linked(b, city, a[city, side]) << side | is_linked(a, city, b[city, side]) << side + 2
+            )
         walk.unused[city] = shared ^ 0b1111
         walk.origins[np.uint32(count)] = city
         count += shared != 0b1111

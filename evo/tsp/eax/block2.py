@@ -19,6 +19,8 @@ from evo.tsp.stream import Stream, below
 
 _PATIENCE = 20
 _LONGEST_TABU = 10
+_FEWEST = 2
+"""With two contacts, a block is a stretch of both parents, and leaves one tour."""
 _NONE = -1
 
 
@@ -43,7 +45,9 @@ def new_blocks(size: int) -> Blocks:
     """Room for tours of `size` cities."""
     owners, contacts = np.empty((2, 2 * size), np.uint32)
     degrees, inward, tabu_until = np.empty((3, size // 2), np.int64)
-    return Blocks(np.full(size, _NONE), owners, contacts, degrees, inward, np.empty(size // 2, bool), tabu_until)
+    return Blocks(
+        np.full(size, _NONE), owners, contacts, degrees, inward, np.empty(size // 2, bool), tabu_until
+    )
 
 
 @inner
@@ -67,17 +71,20 @@ def find_contacts(blocks: Blocks, child: Child, cycles: Cycles, count: int) -> N
 
 
 @inner
-def grow_block(blocks: Blocks, cycles: Cycles, count: int, centre: int, e_set: Indices, stream: Stream) -> int:
+def grow_block(
+    blocks: Blocks, cycles: Cycles, count: int, centre: int, e_set: Indices, stream: Stream
+) -> int:
     """Write to `e_set` the cycles of a block round `centre`, and return their number."""
     contacts = fewest = _seed_block(blocks, cycles, count, centre, stream)
     size, turn, last_success = _list_chosen(blocks, count, e_set), 0, 0
-    while turn - last_success < _PATIENCE and fewest > 0:
+    while turn - last_success < _PATIENCE and fewest > _FEWEST:
         turn += 1
         cycle = _best_move(blocks, count, centre, turn, fewest - contacts)
         if cycle != _NONE:
             contacts += _toggle(blocks, cycles, cycle)
             blocks.tabu_until[cycle] = turn + 1 + below(stream, _LONGEST_TABU)
-        if contacts < fewest:
+        # No contacts at all would be the whole of B.
+        if 0 < contacts < fewest:
             size, fewest, last_success = _list_chosen(blocks, count, e_set), contacts, turn
     return size
 

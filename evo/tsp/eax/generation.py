@@ -34,7 +34,6 @@ class Pairing(NamedTuple):
     """The most children of a pair."""
     block2: bool
     """Whether a child takes a block of AB-cycles, or a single one."""
-    knobs: Floats
 
 
 class Heirs(NamedTuple):
@@ -110,14 +109,11 @@ def _breed_pair(
             cycle += 1
             work.e_set[0] = cycle
         e_set = work.e_set[:size]
-        raw = 0.0
-        for c in e_set:
-            raw += work.cycles.gains[c]
-        if raw <= -pairing.knobs[0] * population.lengths[first] / len(a):
-            continue
-        gain = assemble(graph, work.child, work.subtours, work.cycles, e_set, least_gain - pairing.knobs[1] * population.lengths[first] / len(a))
-        if gain > least_gain and not (abs(gain - gain_of_b) <= least_gain and _is_mostly_b(work.cycles, count, e_set)):
-            score = gain / max(entropy_loss(population, work.child, a), pairing.knobs[2])
+        gain = assemble(graph, work.child, work.subtours, work.cycles, e_set, -np.inf)
+        if gain > least_gain and not (
+            abs(gain - gain_of_b) <= least_gain and _is_mostly_b(work.cycles, count, e_set)
+        ):
+            score = gain / max(entropy_loss(population, work.child, a), _NO_LOSS)
             if score > best_score:
                 best_score = score
                 _name_heir(heirs, pair, work.child, gain)
@@ -170,5 +166,7 @@ def succeed(population: Population, parents: Indices, heirs: Heirs) -> int:
             city = heirs.cities[pair, index]
             for side in range(2):
                 link = heirs.links[pair, index, side]
-                population.links[parent, city, side] = population.links_by_city[city, 2 * parent + side] = link
+                population.links[parent, city, side] = population.links_by_city[city, 2 * parent + side] = (
+                    link
+                )
     return count

@@ -1,7 +1,5 @@
 """One run of the genetic algorithm, from locally optimal tours to a population that no longer improves."""
 
-import os
-
 import numpy as np
 from numpy.random import Generator
 
@@ -17,7 +15,9 @@ from evo.tsp.progress import Progress
 from evo.tsp.ring import new_ring
 from evo.tsp.stream import Stream, streams
 
-K = dict(weak=0, pol=0, win=32, nb=10, ch=12, ch2=20, whim=35, depth=2, stall=5, stall2=8, k0=1e9, k1=1e9, elite=1, N=32, grow=2, share=0.1)
+_CHILDREN = 12, 20
+_PATIENCE = 5, 8
+_BUSY_SHARE = 0.1
 
 _LEAST_WORK_FOR_THREADS = 8000
 """Pairs × cities. Below this, waking a thread takes longer than its share of a generation."""
@@ -34,7 +34,7 @@ class Breeder:
 
     def advance(self, population: Population, parents: Indices, children: int, *, block2: bool) -> int:
         """Breed each row (A, B) of `parents`. Returns how many A gave way to a shorter child."""
-        pairing = Pairing(parents, self.streams, np.zeros(1, np.int64), children, block2, np.array([K["k0"], K["k1"], 1e-8]))
+        pairing = Pairing(parents, self.streams, np.zeros(1, np.int64), children, block2)
         thread_map(lambda work: breed(self.graph, population, pairing, self.heirs, work), self.workspaces)
         return succeed(population, parents, self.heirs)
 
@@ -47,27 +47,18 @@ def evolve_tours(graph: Graph, count: int, progress: Progress, rng: Generator) -
     unaided = float(population.lengths.min())
     # Joining late, the best tour of earlier runs can pass on its edges but cannot take the population over.
     worst = population.lengths.argmax()
-    if K["elite"] and champion_length < population.lengths[worst]:
+    if champion_length < population.lengths[worst]:
         population.links[worst], population.lengths[worst] = champion, champion_length
         population = new_population(population.links, population.lengths)
     _run_stage(breeder, population, progress, rng, block2=True)
-    if K["pol"]:
-        from evo.tsp.chained import chain_kicks
-        chain_kicks(graph, progress, int(K["pol"] * graph.metric.size), rng)
     return unaided
 
 
 def _first_population(graph: Graph, count: int, progress: Progress, rng: Generator) -> Population:
     def local_optimum(stream: Stream) -> tuple[Cities, float]:
         progress.check()
-        ring = new_ring(nearest_neighbour_tour(graph, stream, K["win"], K["whim"]) if K["whim"]>=0 else np.random.permutation(graph.metric.size))
-        depth = K["depth"] if np.random.random() >= K["weak"] else 0
-        if depth:
-            optimise(graph, ring, new_chain(depth, 99), progress.check)
-        else:
-            from evo.tsp.local_search import _two_opt_sweep
-            while _two_opt_sweep(graph, ring, False):
-                pass
+        ring = new_ring(nearest_neighbour_tour(graph, stream, window=32, whim=35))
+        optimise(graph, ring, new_chain(2, 10), progress.check)
         return ring.order, tour_length(graph, ring.order)
 
     links, lengths = np.empty((count, graph.metric.size, 2), np.uint32), np.empty(count)
@@ -78,14 +69,18 @@ def _first_population(graph: Graph, count: int, progress: Progress, rng: Generat
     return new_population(links, lengths)
 
 
-def _run_stage(breeder: Breeder, population: Population, progress: Progress, rng: Generator, *, block2: bool) -> None:
+def _run_stage(
+    breeder: Breeder, population: Population, progress: Progress, rng: Generator, *, block2: bool
+) -> None:
     """Breed until the population's best has stood for some generations in which few tours improved."""
     lengths, stalled = population.lengths, 0
     best = lengths.min()
-    while stalled < K["stall2" if block2 else "stall"] and lengths.max() > best:
+    while stalled < _PATIENCE[block2] and lengths.max() > best:
         ring = rng.permutation(len(lengths))
-        heirs = breeder.advance(population, np.column_stack([ring, np.roll(ring, 1)]), K["ch2" if block2 else "ch"], block2=block2)
-        stalled = 0 if lengths.min() < best or heirs > K["share"] * len(lengths) else stalled + 1
+        heirs = breeder.advance(
+            population, np.column_stack([ring, np.roll(ring, 1)]), _CHILDREN[block2], block2=block2
+        )
+        stalled = 0 if lengths.min() < best or heirs > _BUSY_SHARE * len(lengths) else stalled + 1
         best = lengths.min()
         if best < progress.length:
             progress.offer(to_tour(population.links[lengths.argmin()]), best)

@@ -1,0 +1,54 @@
+"""Edge assembly as the `mate` of any toolbox of permutations."""
+
+import os
+from functools import lru_cache
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from evo.errors import InputError, check_count
+from evo.genomes import Genomes, Permutation
+from evo.operators.base import crossover
+from evo.tsp.eax.links import to_links, to_tour
+from evo.tsp.eax.population import new_population
+from evo.tsp.eax.run import Breeder
+from evo.tsp.files import read_instance
+from evo.tsp.graph import split_tour, tour_length, unsplit_tour
+from evo.tsp.instance import Instance, as_instance
+from evo.tsp.problem import reduce
+
+# An instance keeps its neighbour lists from one generation to the next.
+_problem_of = lru_cache(maxsize=1)(reduce)
+
+
+@crossover(on=Permutation)
+def edge_assembly(
+    first: Genomes, second: Genomes, rng: Generator, *, instance: Instance | ArrayLike, children: int = 30
+) -> None:
+    """Shorten each route with a few edges of the other (EAX); `instance` may also be points or a file.
+
+    Each parent gives way to the best of its `children`, or stays if none is shorter. The best gains most
+    for the diversity that it costs among all the rows.
+    """
+    brood = check_count("children", children, most=2**31)
+    is_file = isinstance(instance, str | os.PathLike)
+    problem = _problem_of(read_instance(str(instance)) if is_file else as_instance(instance))
+    if first.shape != second.shape:
+        raise InputError(f"the parents must have one shape, not {first.shape} and {second.shape}")
+    tours, symmetric = problem.to_tours(np.concatenate([first, second])), problem.closed_metric.symmetric
+    if problem.size < 3 or not len(tours):
+        return
+    graph = problem.undirected_graph
+    rings = list(tours if symmetric else map(split_tour, tours))
+    lengths = np.array([tour_length(graph, ring) for ring in rings])
+    population, rows = (
+        new_population(np.array([to_links(ring) for ring in rings]), lengths),
+        np.arange(len(rings)),
+    )
+    parents = np.column_stack([rows, np.roll(rows, len(first))])
+    Breeder(graph, len(rows), rng).advance(population, parents, brood, block2=False)
+    rings = [to_tour(links) for links in population.links]
+    first[:], second[:] = np.split(
+        problem.to_orders(rings if symmetric else list(map(unsplit_tour, rings))), 2
+    )
