@@ -11,7 +11,7 @@ from unittest import mock
 import axelrod
 import numpy as np
 
-from benchmarks.harness import Row, best_time, time_evo, time_process
+from benchmarks.harness import Row, best_time, time_process
 from evo import ipd
 from evo.ipd.engine import play_games
 from evo.ipd.roster import Roster
@@ -159,6 +159,3 @@ def processes() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
         seconds = start_up("second_tournament")
     yield Row("first compilation of the game and all 63", seconds, note="the goal is under 60 s")
-    for scenario in ("ipd_tournament", "ipd_ecology", "ipd_lattice"):
-        seconds, megabytes = time_evo("run", scenario, "--seed", "1")
-        yield Row(f"evo run {scenario}", seconds, note=f"{megabytes:,.0f} MB")
