@@ -1,4 +1,4 @@
-"""Chained local search (Martin, Otto and Felten, 1991): kick the tour, mend it, keep it if it is no longer."""
+"""Chained local search (Martin, Otto and Felten, 1991): kick the tour, mend it, keep it unless longer."""
 
 import math
 

@@ -6,13 +6,19 @@ which takes longer to compile than they do.
 """
 
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
+import numpy as np
 
 from evo.compiled import kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+signed = cast(Callable[[Any], int], np.int64)
+"""In a kernel, `int` leaves an unsigned number unsigned, and so unfit for subtraction."""
+unsigned = cast(Callable[[Any], int], np.uint32)
+"""Spares an index the test for being negative."""
 
 _BARE = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 

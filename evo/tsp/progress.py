@@ -3,8 +3,6 @@
 import math
 import time
 
-import numpy as np
-
 from evo.tsp.graph import Cities
 from evo.tsp.metric import Indices
 
@@ -33,7 +31,7 @@ class Progress:
     def offer(self, tour: Indices | Cities, length: float) -> None:
         """Keep a copy of `tour` if it is the shortest yet."""
         if length < self.length:
-            self.tour, self.length = np.array(tour), length
+            self.tour, self.length = tour.copy(), length
 
     def end_generation(self) -> None:
         """Add to the history, and `check`."""

@@ -1,4 +1,4 @@
-"""The solver: edge assembly with restarts where there is time for it, chained local search where there is not."""
+"""The solver: edge assembly with restarts where there is time for it, and otherwise chained local search."""
 
 import math
 import time

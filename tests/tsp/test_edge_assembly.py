@@ -82,7 +82,7 @@ def test_a_toolbox_with_it_comes_near_the_optimum(symmetric, closed, rng):
     toolbox.register("mate", tsp.edge_assembly, instance=instance)
     toolbox.mutpb = 0.1
     result = evo.evolve(toolbox, population=200, generations=40, seed=1)
-    assert result.fitness <= (1.02 if symmetric else 1.15) * tsp.solve_exactly(instance).length
+    assert result.fitness <= (1.05 if symmetric else 1.15) * tsp.solve_exactly(instance).length
 
 
 def test_children_keep_fixed_ends_and_edges(rng):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from evo.tsp.eax.links import is_linked
 from evo.tsp.graph import Cities
-from evo.tsp.inner import inlined, inner
+from evo.tsp.inner import inlined, inner, signed
 from evo.tsp.metric import Floats, Indices, Metric, distance
 from evo.tsp.stream import Stream, below
 
@@ -50,7 +50,7 @@ def new_walk(size: int) -> Walk:
 def find_cycles(
     metric: Metric, a: Cities, b: Cities, walk: Walk, cycles: Cycles, most: int, stream: Stream
 ) -> int:
-    """Split the edges in which links `a` and `b` differ into cycles at random. Returns how many, up to `most`."""
+    """Split the edges in which `a` and `b` differ into random cycles. Returns how many, up to `most`."""
     origins, count, step = _mark_differences(a, b, walk), 0, 0
     while count < most:
         if step == 0:
@@ -60,7 +60,7 @@ def find_cycles(
         city = _follow_edge(b if step % 2 else a, walk.unused, walk.path[step], 2 * (step % 2), stream)
         step += 1
         # Only a return after an even number of edges closes an alternating cycle.
-        earlier = np.int64(walk.last_step[city, step % 2])
+        earlier = signed(walk.last_step[city, step % 2])
         if earlier < step and walk.path[earlier] == city:
             walk.path[step] = city
             _store_cycle(metric, walk.path, earlier + earlier % 2, step - earlier, cycles, count)

@@ -1,7 +1,7 @@
 """The block2 strategy: a large E-set round a central AB-cycle, chosen to leave few subtours.
 
 Two cycles are in *contact* where their A-edges follow one another along A, with only shared edges between.
-The contacts between an E-set and the other cycles bound its number of subtours, so a tabu search cuts them down.
+The contacts between an E-set and the other cycles bound its subtours, so a tabu search cuts them down.
 """
 
 from typing import NamedTuple

@@ -18,7 +18,7 @@ class Child(NamedTuple):
     order: Cities
     place: Cities
     longest: Floats
-    """At least the most that cutting one of a city's two edges can save. It spares merges most of their pricing."""
+    """A bound on what cutting either of a city's edges saves, which spares merges most of their pricing."""
     longest_in_a: Floats
     edited: Cities
     """The cities whose links may differ from A's."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evo.tsp.graph import Cities
-from evo.tsp.inner import entry, inlined
+from evo.tsp.inner import entry, inlined, unsigned
 from evo.tsp.metric import Indices
 
 
@@ -24,10 +24,10 @@ def to_tour(links: Cities) -> Indices:
 @entry
 def trace(links: Cities, order: Cities, place: Cities) -> None:
     """Walk round `links`, filling in the `order` of the cities and the `place` of each."""
-    previous, city = links[0, 0], np.uint32(0)
+    previous, city = links[0, 0], unsigned(0)
     for step in range(len(order)):
         order[step], place[city] = city, step
-        previous, city = city, np.uint32(other_link(links, city, previous))
+        previous, city = city, unsigned(other_link(links, city, previous))
 
 
 @inlined

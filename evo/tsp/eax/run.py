@@ -39,19 +39,17 @@ class Breeder:
         return succeed(population, parents, self.heirs)
 
 
-def evolve_tours(graph: Graph, count: int, progress: Progress, rng: Generator) -> float:
-    """Evolve `count` fresh tours, offering the best to `progress`. Returns the length that they reached alone."""
+def evolve_tours(graph: Graph, count: int, progress: Progress, rng: Generator) -> None:
+    """Evolve `count` fresh tours, offering the best to `progress`."""
     champion, champion_length = to_links(progress.tour), progress.length
     population, breeder = _first_population(graph, count, progress, rng), Breeder(graph, count, rng)
     _run_stage(breeder, population, progress, rng, block2=False)
-    unaided = float(population.lengths.min())
     # Joining late, the best tour of earlier runs can pass on its edges but cannot take the population over.
     worst = population.lengths.argmax()
     if champion_length < population.lengths[worst]:
         population.links[worst], population.lengths[worst] = champion, champion_length
         population = new_population(population.links, population.lengths)
     _run_stage(breeder, population, progress, rng, block2=True)
-    return unaided
 
 
 def _first_population(graph: Graph, count: int, progress: Progress, rng: Generator) -> Population:

@@ -14,7 +14,7 @@ from evo.tsp.eax.ab_cycles import Cycles
 from evo.tsp.eax.child import Child, relink
 from evo.tsp.eax.links import other_link
 from evo.tsp.graph import Cities, Graph, saving
-from evo.tsp.inner import inlined, inner
+from evo.tsp.inner import inlined, inner, signed
 from evo.tsp.metric import NO_CITY, Indices, distance
 
 _UNLABELLED = -1
@@ -98,8 +98,8 @@ def _exchange_edges(child: Child, subtours: Subtours, cycle: Cities) -> None:
 @inlined
 def cut_place(child: Child, a: int, b: int) -> int:
     """The place that A's edge between `a` and `b` leads to."""
-    one, other = np.int64(child.place[a]), np.int64(child.place[b])
-    return int(max(one, other)) if abs(one - other) == 1 else 0
+    one, other = signed(child.place[a]), signed(child.place[b])
+    return max(one, other) if abs(one - other) == 1 else 0
 
 
 @inlined
@@ -209,7 +209,7 @@ def _cheaper(graph: Graph, links: Cities, a: int, c: int, ac: float, best: _Exch
         for c_side in range(2):
             # Should (b, d) be the shorter new edge, the exchange is met again from b.
             if 2 * ac - ab[a_side] - cd[c_side] < best.cost:
-                b, d = np.int64(links[a, a_side]), np.int64(links[c, c_side])
+                b, d = signed(links[a, a_side]), signed(links[c, c_side])
                 cost = ac + distance(graph.metric, b, d) - ab[a_side] - cd[c_side]
                 if cost < best.cost:
                     best = _Exchange(cost, a, b, c, d)
@@ -227,7 +227,7 @@ def _subtour_at(subtours: Subtours, segments: int, place: int) -> int:
 
 @inlined
 def _unite(subtours: Subtours, segments: int, count: int, merged: int, into: int) -> None:
-    """Give subtour `merged` the label `into`. The last of the `count` takes the freed label, leaving no gap."""
+    """Give subtour `merged` the label `into`. The last of the `count` takes the freed label."""
     subtours.sizes[into] += subtours.sizes[merged]
     subtours.sizes[merged] = subtours.sizes[count - 1]
     for segment in range(segments):
