@@ -25,6 +25,7 @@ def run() -> Iterator[Row]:
         yield from _beside_scikit_fuzzy()
         yield from _beside_pyfuzzylite(table)
         yield from _scaling()
+        yield from _inspection()
         yield from _learning(table)
 
 
@@ -71,7 +72,9 @@ def _beside_scikit_fuzzy():
     theirs = _rate(batch, 2000)
     ours = _rate(partial(tipper.evaluate, rows), len(rows))
     yield _rate_row("tipper, in batch", ours, "scikit-fuzzy", theirs, goal=500)
-    converted = _rate(partial(fuzzy.from_control_system(source).evaluate, rows[:200_000]), 200_000)
+    # At 121 points the corners fall on the grid, so the universe is evenly spaced, as users' are.
+    even = fuzzy.from_control_system(fuzzy.to_control_system(tipper, points=121))
+    converted = _rate(partial(even.evaluate, rows), len(rows))
     yield _rate_row("tipper converted from scikit-fuzzy, in batch", converted, "scikit-fuzzy", theirs)
 
     # A simulation remembers its answers, so every call gets a new row.
@@ -175,6 +178,25 @@ def _scaling():
     spare = tracemalloc.get_traced_memory()[1] - outputs.nbytes
     tracemalloc.stop()
     yield Row("tipper, ten million rows: memory beyond rows and outputs", spare / 1e6, unit="MB")
+
+
+def _inspection():
+    tipper = fuzzy.tipper()
+    yield Row("explain, tipper", best_time(partial(tipper.explain, [4, 5])))
+    for count in (10_000, 100_000):
+        rows = _random_rows(tipper, count)
+        with tempfile.TemporaryDirectory() as folder:
+            path, table = Path(folder, "meals.csv"), np.hstack([rows, tipper.evaluate(rows)])
+            np.savetxt(path, table, "%.6f", ",", header="service,food,tip", comments="")
+            for name, work in {
+                "infer": partial(tipper.infer, rows),
+                "strengths": partial(tipper.strengths, rows),
+                "Term.degree": partial(tipper.outputs[0].terms[0].degree, rows[:, 0]),
+                "read_cases": partial(fuzzy.read_cases, path, tipper),
+                "read_examples": partial(fuzzy.read_examples, path),
+                "mackey_glass": partial(fuzzy.mackey_glass, count),
+            }.items():
+                yield Row(f"{name}, {count:,} rows", best_time(work, 2))
 
 
 def _learning(table):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from evo.errors import InputError, check_memory
 from evo.fuzzy.shapes import Floats
@@ -15,7 +15,7 @@ MOST_COEFFICIENTS = 2000
 PENALTY_EXPONENTS = (-9, 3)
 """The least and greatest penalty, as powers of ten."""
 
-# Generalised cross-validation at times overfits badly. The usual cure counts each coefficient 1.4 times.
+# Cross-validation at times overfits badly. The usual cure counts each coefficient 1.4 times.
 _CAUTION = 1.4
 
 
@@ -67,16 +67,22 @@ class LeastSquares:
         departures, _ = lapack.dpotrs(root, design @ self._residuals, lower=True)
         misses = self._residuals - departures @ design
         inverse, _ = lapack.dtrtri(root, lower=True, overwrite_c=True)
-        fitted = len(self._plane) + len(design) - penalty * np.square(inverse).sum()
-        return Fit(departures, self._expected_error(misses, fitted))
+        whitened = blas.dtrmm(1.0, inverse, design.T, side=1, lower=True, trans_a=True, overwrite_b=True)
+        return Fit(departures, self._expected_error(misses, np.einsum("ij,ij->i", whitened, whitened)))
 
-    def _expected_error(self, misses: Floats, fitted: float) -> float:
-        """Generalised cross-validation, given the effective number of `fitted` coefficients."""
-        left = 1 - _CAUTION * fitted / len(misses)
+    def _expected_error(self, misses: Floats, leverages: Floats) -> float:
+        """The leave-one-out error, given each row's pull on its own prediction.
+
+        One average leverage, as in generalised cross-validation, would not see a rule that bends to meet a
+        lone row in the tail of a skewed input, and then misses the next such row wildly.
+        """
+        fitted = len(self._plane) + leverages.sum()
+        share = fitted / len(misses)
         # With no rows left over to judge a fit by, the simplest is the least bad.
-        return float(
-            np.sqrt(misses @ misses / len(misses)) / left if left > 0.01 else 100 * self._span * fitted
-        )
+        if _CAUTION * share > 0.99:
+            return float(100 * self._span * fitted)
+        left_out = misses / np.maximum(1 - leverages, 1e-12)
+        return float(np.sqrt(np.mean(left_out**2)) * (1 - share) / (1 - _CAUTION * share))
 
     def best_penalty(self, strengths: Floats) -> float:
         """The penalty, among the powers of ten, that should predict best."""

@@ -198,7 +198,7 @@ def _formula(system: System, *parameters: float) -> str:
 def _method_note(system: System) -> str:
     fitness = (
         "Each genome's consequents are fitted by least squares, drawn towards linear regression by an "
-        "evolved penalty. Its fitness is the generalised cross-validation error on the training rows."
+        "evolved penalty. Its fitness is the leave-one-out error on the training rows."
         if system.kind == "sugeno"
         else "A genome's fitness is its training RMSE, with a small charge for each changed rule."
     )

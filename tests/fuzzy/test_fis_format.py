@@ -107,8 +107,9 @@ def test_a_file_is_read_as_written_and_written_as_read():
         FAN.replace("1 -1, 1 (1)", "1.000\t-1.00 , 1.0 (1.000)")
         .replace("'prod'", "'algebraic_product'")
         .encode(),
+        FAN.replace("\n", "  % checked\n", 20).replace(": 2\n", ": 2 # new\n").encode(),
     ],
-    ids=["windows", "utf-16", "gbk", "spacing", "case", "surplus", "other tools"],
+    ids=["windows", "utf-16", "gbk", "spacing", "case", "surplus", "other tools", "remarks"],
 )
 def test_files_as_people_save_them(content, tmp_path):
     (tmp_path / "fan.fis").write_bytes(content)
@@ -134,6 +135,7 @@ def test_files_as_people_save_them(content, tmp_path):
         ("[0 40]", "[40 0]", "line 16: the range"),
         ("Range=[0 1]\n", "", r"line 21: \[Input2\] has no Range"),
         ("MF2='hot'", "MF1='hot'", "line 19: MF1 is already on line 18"),
+        ("'damp air'", "'damp air", "line 22: expected Name to end with its closing quote"),
         ("[System]", "a,b", r"line 1: expected \[System\]"),
     ],
 )
@@ -158,7 +160,7 @@ def test_a_damaged_file_is_refused_or_else_works():
 
 
 def test_settings_that_matlab_lacks_survive_in_comments():
-    fine = replace(fuzzy.tipper(), points=501, integration="polyline", name="Jo's tipper")
+    fine = replace(fuzzy.tipper(), points=501, integration="polyline", name="Jo's #1, at 15 %")
     assert fuzzy.parse_fis(fuzzy.format_fis(fine)) == fine
 
 

@@ -48,6 +48,16 @@ def test_the_starting_genes_give_the_starting_terms(variable):
         assert new.parameters == pytest.approx(old.parameters)
 
 
+@pytest.mark.parametrize("variable", COVERING[:2], ids=lambda v: v.name)
+def test_the_outer_terms_stay_the_strongest_at_their_ends(variable):
+    low, _, high = Partition(variable).genes
+    ends = [variable.low, variable.high]
+    outer = np.argmax([term.degree(ends) for term in variable.terms], axis=0)
+    for terms in decoded(variable, np.random.default_rng(0).uniform(low, high, (200, len(low)))):
+        degrees = np.array([term.degree(ends) for term in terms])
+        np.testing.assert_allclose(degrees[outer, [0, 1]], degrees.max(axis=0), atol=0.005)
+
+
 def test_terms_that_touch_go_on_touching():
     [tip] = TIPPER.outputs
     low, _, high = Partition(tip).genes

@@ -33,9 +33,14 @@ def test_consequents_are_those_of_ridge_regression_about_the_plane():
     fit = solver.fit(strengths, 0.3)
     functions = np.column_stack([rows, np.ones(80)]) @ np.transpose([t.parameters for t in solver.terms(fit)])
     np.testing.assert_allclose((shares * functions).sum(1), expected)
-    assert fit.error == pytest.approx(
-        np.std(expected - targets) / (1 - 1.4 * (3 + hat.trace()) / 80), rel=1e-3
-    )
+
+    left_out, residuals = [], targets - plane
+    for row, others in enumerate(~np.eye(80, dtype=bool)):
+        part = design[others]
+        departures = np.linalg.solve(part.T @ part + 0.3 * np.eye(9), part.T @ residuals[others])
+        left_out.append(residuals[row] - design[row] @ departures)
+    share = (3 + hat.trace()) / 80
+    assert fit.error == pytest.approx(np.sqrt(np.mean(np.square(left_out))) * (1 - share) / (1 - 1.4 * share))
 
 
 @pytest.mark.parametrize("settings", [{}, {"rules": 5}, {"terms": 2}])
@@ -93,6 +98,17 @@ def test_few_noisy_rows_do_no_worse_than_a_plane():
     targets = rows @ [1, 2, 0, -1] + rng.normal(size=1040)
     tuned = fuzzy.tune(fuzzy.learn_system(rows[:40], targets[:40]), rows[:40], targets[:40], **QUICK)
     assert rmse(tuned, rows[40:], targets[40:]) < 1.2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_skewed_inputs_are_predicted_better_than_by_a_plane(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.lognormal(size=(1300, 3))
+    targets = np.log(rows[:, 0]) * np.tanh(rows[:, 1]) + rng.normal(0, 0.1, 1300)
+    basis = np.column_stack([rows, np.ones(1300)])
+    misses = basis[300:] @ np.linalg.lstsq(basis[:300], targets[:300])[0] - targets[300:]
+    tuned = fuzzy.tune(fuzzy.learn_system(rows[:300], targets[:300]), rows[:300], targets[:300], **QUICK)
+    assert rmse(tuned, rows[300:], targets[300:]) < np.sqrt(np.mean(misses**2))
 
 
 def test_tuning_repeats_with_its_seed(meals):
