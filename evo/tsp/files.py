@@ -54,6 +54,8 @@ def read_instance(
     """
     if not _tsplib_keywords(path):
         instance = instance_from_table(read_table(path, sheet=sheet), layout, columns, base, radius)
+        if radius != EARTH_RADIUS and not instance.geographic:
+            raise InputError(f"{path}: --radius is for latitudes and longitudes; this table shows none")
     elif base is not None or columns or sheet or layout != "auto" or radius != EARTH_RADIUS:
         raise InputError(f"{path}: a TSPLIB file takes no --base, --layout, --columns, --sheet or --radius")
     else:

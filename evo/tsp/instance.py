@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -146,6 +147,8 @@ class Instance:
         route = "a closed tour of" if self.closed else "an open path through"
         ends = (("from", self.start), ("to", self.end))
         fixed = "".join(f" {word} {self.label(stop)}" for word, stop in ends if stop is not None)
+        if edges := len(self.fixed_edges):
+            fixed += f" with {edges:,} fixed edge{'s' if edges > 1 else ''}"
         return f"{route} {self.size:,} stop{'s' if self.size > 1 else ''}{fixed}"
 
     def label(self, stop: int) -> str:
@@ -158,7 +161,7 @@ class Instance:
             return check_count("the index of a stop", stop, least=0, most=self.size - 1)
         names = self.names or ()
         found = [index for index, name in enumerate(names) if name == stop]
-        found = found or [index for index, name in enumerate(names) if name.casefold() == stop.casefold()]
+        found = found or [index for index, name in enumerate(names) if _folded(name) == _folded(stop)]
         if len(found) > 1:
             raise InputError(f"{len(found)} stops are named {stop!r}; give the one that is meant by number")
         if not found:
@@ -205,6 +208,11 @@ def as_instance(problem: Instance | ArrayLike) -> Instance:
 
 def _as_names(names: Iterable[object] | None) -> tuple[str, ...] | None:
     return None if names is None else tuple(map(str, names))
+
+
+def _folded(name: str) -> str:
+    """Files from macOS may spell an accented letter as two characters."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _require(name: str, values: Floats, valid: ArrayLike, wanted: str) -> None:

@@ -74,7 +74,8 @@ def _may_be_numbered_points(table: DataTable) -> bool:
 
 
 def _repeats_its_header(table: DataTable) -> bool:
-    return table.has_header and len(set(table.text(table.names[0])) & set(table.names[1:])) > 1
+    repeated = set(table.text(table.names[0])) & set(table.names[1:])
+    return table.has_header and (len(repeated) > 1 or len(repeated) == len(table) == len(table.names) - 1)
 
 
 def _has_blank_diagonal(table: DataTable) -> bool:

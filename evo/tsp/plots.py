@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import unicodedata
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +25,10 @@ _LONGEST_NAME = 24
 _ARC_DEGREES = 2.0
 _MOST_ARC_POINTS = 100_000
 _PIECE = 5000
+# In typographic points: roughly the room that the stops take in a report, and the way from one to its name.
+_MAP_SIZE, _GAP = np.array([430.0, 300.0]), 4
+_SIDES = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)])
+_NAME_STYLE: dict[str, Any] = {"textcoords": "offset points", "fontsize": 8, "parse_math": False}
 
 
 def draw_route(axes: Axes, route: Route) -> None:
@@ -41,7 +47,7 @@ def draw_route(axes: Axes, route: Route) -> None:
     # Matplotlib runs out of memory on one long line that often crosses itself.
     for first in range(0, len(line), _PIECE):
         piece = line[first : first + _PIECE + 1]
-        axes.plot(*piece.T, color=plotting.BLUE, linewidth=np.clip(16 / crowding, 0.2, 1.6))
+        axes.plot(*piece.T, color=plotting.BLUE, linewidth=np.clip(16 / crowding, 0.35, 1.6))
     if len(points) <= _MOST_DOTTED:
         axes.plot(*points.T, "o", color="#222222", markersize=np.clip(32 / crowding, 1, 4.5))
     axes.plot(*points[0], "*", color=plotting.RED, markersize=15, label="start")
@@ -51,7 +57,7 @@ def draw_route(axes: Axes, route: Route) -> None:
         axes.plot(*points[1], "o", color=plotting.ORANGE, markersize=8, label="second stop")
     axes.margins(0.1 if len(points) <= _MOST_NAMED else 0.04)
     if len(points) <= _MOST_NAMED:
-        _write_names(axes, points, (route.order + 1).astype(str) if route.names is None else route.names)
+        _write_names(axes, points, route.names or [str(stop + 1) for stop in route.order])
 
 
 def draw_lengths(
@@ -114,34 +120,30 @@ def _along_great_circles(places: Points) -> Points:
     return np.asarray(arcs)
 
 
-def _write_names(axes: Axes, points: Points, names: NDArray[np.str_]) -> None:
+def _write_names(axes: Axes, points: Points, names: Sequence[str]) -> None:
     """Write each name on whichever side of its stop is the least crowded."""
-    span = np.ptp(points, axis=0).max() or 1.0
-    # Roughly in the typographic points of a map of the usual size.
-    places = (points - points.min(axis=0)) / span * 380
+    stretched = (points - points.min(axis=0)) * [1, float(axes.get_aspect())]
+    places = stretched / ((stretched / _MAP_SIZE).max() or 1.0)
     along_legs = np.linspace(places, np.roll(places, -1, axis=0), 40).reshape(-1, 2)
-    taken = np.vstack([np.hstack([places - 4, places + 4]), np.hstack([along_legs - 1, along_legs + 1])])
-    for point, place, name in zip(points, places, names.tolist(), strict=True):
+    legs, written = np.hstack([along_legs - 1, along_legs + 1]), np.empty((0, 4))
+    for point, place, name in zip(points, places, names, strict=True):
         text = " ".join(name.split())
         text = text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
-        size = np.array([5.0 * len(text), 9.0])
-        sides = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)])
-        centres = place + sides * (size / 2 + 4)
+        width = sum(8.0 if unicodedata.east_asian_width(letter) in "WF" else 5.0 for letter in text)
+        size = np.array([width, 9.0])
+        centres = place + _SIDES * (size / 2 + _GAP)
         boxes = np.hstack([centres - size / 2, centres + size / 2])
-        common = np.minimum(boxes[:, None, 2:], taken[:, 2:]) - np.maximum(boxes[:, None, :2], taken[:, :2])
-        best = np.maximum(common, 0).prod(axis=2).sum(axis=1).argmin()
-        across, up = sides[best]
-        taken = np.vstack([taken, boxes[best]])
-        align: dict[str, Any] = {
-            "ha": ("center", "left", "right")[across],
-            "va": ("center", "bottom", "top")[up],
-        }
-        axes.annotate(
-            text,
-            point,
-            (4 * across, 4 * up),
-            textcoords="offset points",
-            fontsize=8,
-            parse_math=False,
-            **align,
-        )
+        # A name that comes as near to another stop as to its own would be taken for that stop's.
+        others = places[(places != place).any(axis=1)]
+        obstacles = np.vstack([legs, np.hstack([others - 2 * _GAP, others + 2 * _GAP])])
+        best = (_overlap(boxes, obstacles) + 10 * _overlap(boxes, written)).argmin()
+        written = np.vstack([written, boxes[best]])
+        across, up = _SIDES[best]
+        ha, va = ("center", "left", "right")[across], ("center", "bottom", "top")[up]
+        axes.annotate(text, point, _GAP * _SIDES[best], ha=ha, va=va, **_NAME_STYLE)
+
+
+def _overlap(boxes: Points, others: Points) -> Points:
+    """The area that each of `boxes` (left, bottom, right, top) shares with the `others`."""
+    common = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
+    return np.asarray(np.maximum(common, 0).prod(axis=2).sum(axis=1))

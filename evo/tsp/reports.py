@@ -22,9 +22,10 @@ def annealing_report(outcomes: Outcomes, *, textbook: bool) -> Report:
     found = Findings(outcomes)
     start, moves = (float(np.median(outcomes.numbers(name))) for name in ("start_length", "moves"))
     first, last = outcomes[0].history["temperature"][[0, -1]]
+    cooled = f" while the temperature fell from {first:,.4g} to {last:,.4g}" if last < first else ""
     findings = [
         f"From a start of {'' if found.is_one_run else 'typically '}{found.shown(start)}, a run"
-        f" made {moves:,.0f} moves while the temperature fell from {first:,.4g} to {last:,.4g}."
+        f" made {moves:,.0f} move{'' if moves == 1 else 's'}{cooled}."
     ]
     leg = found.median / len(found.route.order)
     if textbook and first < _COLD * leg:

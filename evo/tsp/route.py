@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,7 @@ _MOST_SKETCHED = 1500
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """All that a map or a file needs, without the instance. Every array has a row a visit."""
+    """All that a map or a file needs, without the instance. Arrays and names have a row a visit."""
 
     name: str
     description: str
@@ -35,7 +36,7 @@ class Route:
     order: NDArray[np.int64]
     legs: NDArray[Any]
     """The distance on to the next stop; from the last, home if the route is closed, and otherwise 0."""
-    names: NDArray[np.str_] | None = None
+    names: Sequence[str] | None = None
     points: NDArray[np.float64] | None = None
 
     @classmethod
@@ -55,7 +56,7 @@ class Route:
             sketched=sketched,
             order=stops,
             legs=legs.astype(np.int64) if instance.metric.integral and legs.sum() < 2**53 else legs,
-            names=None if instance.names is None else np.array(instance.names)[stops],
+            names=None if instance.names is None else [instance.names[stop] for stop in stops.tolist()],
             points=None if points is None else points[stops],
         )
 
@@ -82,7 +83,8 @@ class Route:
             "stop": self.order + 1,
         }
         if self.names is not None:
-            columns["name"] = self.names
+            # An array of fixed-width text would give every name the room of the longest.
+            columns["name"] = np.array(self.names, dtype=object)
         if self.points is not None and not self.sketched:
             columns |= zip(
                 ("longitude", "latitude") if self.geographic else "xyz", self.points.T, strict=False

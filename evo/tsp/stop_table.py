@@ -42,11 +42,17 @@ def instance_from_table(
     settled, assumptions = _settle(layout, found, axes, base is not None)
     if assumptions and len(table) == len(table.names) == 2:
         assumptions.append("If the table holds the distances between two stops, give --layout matrix.")
-    points = _read_points(table, axes[::-1] if settled == "latlon" else axes, settled != "xy")
+    axes = axes[::-1] if settled == "latlon" else axes
+    points = _read_points(table, axes, settled != "xy")
     names = stop_names(table, axes) if len(axes[0]) == 1 else None
     if base is not None:
         names = ["base", *(names or (f"target {number + 1}" for number in range(len(points))))]
         points = np.vstack([_checked_base(base, len(axes), settled != "xy"), points])
+        if settled != "xy" and table.names.index(axes[1][0]) < table.names.index(axes[0][0]):
+            assumptions.append(
+                f"The base was read as longitude {points[0, 0]:g}, latitude {points[0, 1]:g}:"
+                " --base takes longitude first, though the table has latitude first."
+            )
     if settled == "xy":
         instance = Instance.from_points(points, names=names)
     else:

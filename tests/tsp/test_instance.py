@@ -30,6 +30,10 @@ def test_a_path_has_no_leg_home():
     assert RECTANGLE.with_route(start=1, end=1).length([1, 0, 3, 2]) == 14
 
 
+def test_a_name_is_found_however_its_accents_are_stored():
+    assert Instance.from_points([[0, 0], [1, 1]], names=["Bonn", "Ko\u0308ln"]).index("K\u00f6ln") == 1
+
+
 def test_a_tour_has_one_length_wherever_it_starts_and_whichever_way_it_runs():
     instance, order = Instance.from_points(np.random.default_rng(1).random((50, 2))), np.arange(50)
     assert len({instance.length(np.roll(order[::way], shift)) for way in (1, -1) for shift in order}) == 1

@@ -45,3 +45,11 @@ def test_a_map_across_the_date_line_stays_in_one_piece_and_names_its_stops():
     evo.tsp.draw_route(axes, Route.of(PACIFIC, [0, 1, 2]))
     assert np.ptp(axes.lines[0].get_xdata()) == pytest.approx(30)
     assert [text.get_text() for text in axes.texts] == ["$x_{", "a b", "东京"]
+
+
+def test_the_names_of_close_stops_stand_on_their_own_sides():
+    axes = Figure().subplots()
+    instance = Instance.from_points([[0, 0], [49, 30], [51, 30], [100, 0]], names=["A", "West", "East", "B"])
+    evo.tsp.draw_route(axes, Route.of(instance, range(4)))
+    across = {text.get_text(): text.xyann[0] for text in axes.texts}
+    assert across["West"] < 0 < across["East"]

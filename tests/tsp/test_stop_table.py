@@ -182,6 +182,26 @@ def test_a_faulty_table_is_named_with_its_place_and_cause(load, text, message):
         load(text)
 
 
+def test_the_order_of_the_base_is_told_where_the_table_has_the_other(load):
+    assert load("lon,lat\n1,2\n3,4", base=(48, 11)).assumptions == ()
+    for instance in (
+        load("lat,lon\n1,2\n3,4", base=(48, 11)),
+        load("1,2\n3,4", base=(48, 11), layout="latlon"),
+    ):
+        assert "longitude 48, latitude 11" in instance.assumptions[0]
+        assert instance.coordinates.tolist() == [[48, 11], [2, 1], [4, 3]]
+
+
+def test_a_radius_is_not_ignored(load):
+    assert load("lat,lon\n90,0\n-90,0", radius=1).distance(0, 1) == pytest.approx(np.pi)
+    with pytest.raises(InputError, match="--radius is for latitudes"):
+        load("x,y\n1,2\n3,4", radius=1)
+
+
+def test_a_matrix_of_one_stop(load):
+    assert load(",A\nA,0").names == ("A",)
+
+
 def test_a_base_is_checked_like_any_stop(load):
     with pytest.raises(InputError, match="the base's latitude must be a number from -90 to 90, not 116"):
         load("lat,lon\n1,2\n3,4", base=(40, 116))
