@@ -17,7 +17,7 @@ from skfuzzy.control.term import TermAggregate
 from evo.errors import InputError, check_count, unknown_name
 from evo.fuzzy.rules import Clause, Rule, term_words
 from evo.fuzzy.shapes import SHAPES, Floats
-from evo.fuzzy.system import MOST_POINTS, System
+from evo.fuzzy.system import MOST_POINTS, System, check_system
 from evo.fuzzy.variables import Term, Variable
 
 _POINTS = 1001
@@ -68,6 +68,7 @@ def from_control_system(source: Any, *, inputs: Sequence[str] | None = None) -> 
 
 def to_control_system(system: System, *, points: int = _POINTS) -> Any:
     """A Mamdani `system` as a `ControlSystem`, its terms sampled at `points` and at their corners."""
+    check_system(system)
     points = check_count("points", points, 2, MOST_POINTS)
     for setting, possible in (
         ("kind", ["mamdani"]),

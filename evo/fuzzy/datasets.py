@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import InputError, check_count
-from evo.fuzzy.from_data import LEAST_ROWS
+from evo.fuzzy.rows import LEAST_ROWS
 from evo.fuzzy.shapes import Floats
 from evo.fuzzy.system import System
 from evo.tables import DataTable, read_table

@@ -13,7 +13,7 @@ from evo.errors import InputError, check_count
 from evo.files import write_atomically
 from evo.fuzzy.rules import Clause, Rule
 from evo.fuzzy.shapes import SHAPES, SUGENO_SHAPES
-from evo.fuzzy.system import MOST_POINTS, System, check_rule, check_setting, check_term
+from evo.fuzzy.system import MOST_POINTS, System, check_rule, check_setting, check_system, check_term
 from evo.fuzzy.variables import Term, Variable
 from evo.text import read_text
 
@@ -63,6 +63,7 @@ def write_fis(system: System, path: str | Path) -> None:
 
 def format_fis(system: System) -> str:
     """The text of a .fis file that reads back as `system`, to the last digit."""
+    check_system(system)
     as_matlab = replace(
         system,
         points=System.points,

@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike
 
 from evo.errors import InputError, check_count
 from evo.fuzzy.consequents import LeastSquares
+from evo.fuzzy.rows import check_examples, column_names
 from evo.fuzzy.rules import Clause, Rule
 from evo.fuzzy.shapes import Floats, Indices
 from evo.fuzzy.system import System, check_setting, mamdani, sugeno
 from evo.fuzzy.variables import Variable, gaussian, triangle
 from evo.randomness import Seed, as_generator
 
-LEAST_ROWS = 5
 MOST_RULES = 1000
 MOST_INPUTS = 100
 
@@ -51,14 +51,13 @@ def learn_system(
     """A system that predicts `targets` from `rows` (rows × inputs), with `terms` Gaussians on each input.
 
     There is a rule for each combination of terms or, if `rules` is given or the inputs are many, a rule for
-    each cluster that fuzzy c-means finds.
+    each cluster that fuzzy c-means finds. The columns of a dict or data frame name the inputs.
     """
-    table, wanted = check_examples(rows, targets)
+    inputs = column_names(rows) if inputs is None else list(inputs)
+    table, wanted = check_examples(rows, targets, inputs)
     check_setting("kind", kind, kind)
     width = check_count("the number of inputs", table.shape[1], 1, MOST_INPUTS)
-    names = [f"x{column + 1}" for column in range(width)] if inputs is None else list(inputs)
-    if len(names) != width:
-        raise InputError(f"inputs has {len(names)} names for {width} columns")
+    names = inputs or [f"x{column + 1}" for column in range(width)]
     terms, rules = _size(width, _USUAL_COEFFICIENTS // (width + 1 if kind == "sugeno" else 1), terms, rules)
     variables = [_input(name, values, terms) for name, values in zip(names, table.T, strict=True)]
     if rules is None:
@@ -70,24 +69,6 @@ def learn_system(
     premises = build(variables, [Variable(output, *_span(output, wanted))], ifs, name="learned")
     conclude = _conclude_functions if kind == "sugeno" else _conclude_sets
     return conclude(premises, table, wanted)
-
-
-def check_examples(rows: ArrayLike, targets: ArrayLike) -> tuple[Floats, Floats]:
-    """`rows` as (rows × inputs) and `targets` as (rows,), if they are enough finite numbers."""
-    try:
-        table, wanted = np.array(rows, dtype=float, order="C"), np.array(targets, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"rows and targets must be numbers: {error}") from None
-    table = table[:, None] if table.ndim == 1 else table
-    if table.ndim != 2 or wanted.shape not in ((len(table),), (len(table), 1)):
-        raise InputError(
-            f"expected (rows × inputs) and a target a row, not shapes {table.shape} and {wanted.shape}"
-        )
-    check_count("the number of training rows", len(table), LEAST_ROWS)
-    wanted = wanted.ravel()
-    if not (sound := (np.abs(table) < 1e100).all(axis=1) & (np.abs(wanted) < 1e100)).all():
-        raise InputError(f"training row {sound.argmin() + 1:,} has a missing, infinite or enormous value")
-    return table, wanted
 
 
 def _size(width: int, usual_rules: int, terms: int | None, rules: int | None) -> tuple[int, int | None]:

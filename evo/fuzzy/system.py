@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from evo.errors import InputError, check_count, check_memory, unknown_name
 from evo.fuzzy import engine
 from evo.fuzzy.kernels import firing_strengths
+from evo.fuzzy.rows import as_table
 from evo.fuzzy.rules import Rule, check_clause, read_sentence, write_sentence
 from evo.fuzzy.shapes import SUGENO_SHAPES, Floats
 from evo.fuzzy.variables import Term, Variable, check_name, tuple_of
@@ -193,35 +194,7 @@ class System:
         return last
 
     def _as_table(self, rows: Any) -> tuple[NDArray[Any], bool]:
-        """`rows` as (rows × inputs) of any real dtype, and whether they were one flat row."""
-        named = hasattr(rows, "keys") and any(isinstance(key, str) for key in rows.keys())  # noqa: SIM118
-        try:
-            table = np.asarray(self._by_name(rows) if named else rows)
-            if table.dtype.kind == "O":
-                table = table.astype(float)
-        except InputError:
-            raise
-        except (TypeError, ValueError, OverflowError) as error:
-            raise InputError(f"rows must be a table of numbers: {error}") from None
-        if table.dtype.kind not in "fiub":
-            raise InputError(f"rows must hold real numbers, not {table.dtype.name}")
-        if np.ma.isMaskedArray(rows):
-            table = np.where(np.ma.getmaskarray(rows), np.nan, table)
-        width = len(self.inputs)
-        if table.ndim == 2 and table.shape[1] == width:
-            return table, False
-        if table.ndim < 2 and (table.size in (0, width) or width == 1):
-            return table.reshape(-1, width), table.size == width and (width > 1 or named or table.ndim == 0)
-        names = ", ".join(variable.name for variable in self.inputs)
-        raise InputError(
-            f"rows must have a column for each of {width} inputs ({names}), not shape {table.shape}"
-        )
-
-    def _by_name(self, columns: Any) -> NDArray[Any]:
-        for variable in self.inputs:
-            if variable.name not in columns:
-                raise unknown_name("column", variable.name, map(str, columns.keys()))
-        return np.stack(np.broadcast_arrays(*(columns[variable.name] for variable in self.inputs)), axis=-1)
+        return as_table(rows, [variable.name for variable in self.inputs])
 
 
 def mamdani(
@@ -243,6 +216,14 @@ def sugeno(
     """A system whose rules conclude constant or linear functions, with MATLAB's defaults for one."""
     methods = {"and_method": "prod", "or_method": "probor", "implication": "prod", "aggregation": "sum"}
     return _build("sugeno", inputs, outputs, rules, {**methods, "defuzzifier": "wtaver", **settings})
+
+
+def check_system(system: object) -> None:
+    """Refuse anything but a System, such as the name of its file."""
+    if not isinstance(system, System):
+        raise InputError(
+            f"expected a System, from mamdani, sugeno or read_fis, not a {type(system).__name__}"
+        )
 
 
 def check_setting(setting: str, value: object, kind: str) -> None:

@@ -17,19 +17,20 @@ from evo.errors import InputError, check_count, check_memory, unknown_name
 from evo.fuzzy import kernels
 from evo.fuzzy.consequents import PENALTY_EXPONENTS, LeastSquares
 from evo.fuzzy.engine import find_vetoes, sample_sets
-from evo.fuzzy.from_data import check_examples
 from evo.fuzzy.fuzzifier import Fuzzifier, PlacedSet
 from evo.fuzzy.partition import Partition
+from evo.fuzzy.rows import check_examples
 from evo.fuzzy.rule_genes import RuleGenes, Wiring
 from evo.fuzzy.rules import Clause
 from evo.fuzzy.shapes import Floats
-from evo.fuzzy.system import System
+from evo.fuzzy.system import System, check_system
 from evo.fuzzy.variables import Term, Variable
 from evo.randomness import Seed, as_generator
 
 MOST_SEARCH_ROWS = 2000
 
-# A rule that no training row fires this strongly is kept as it is: the data say nothing about it.
+# The data say nothing about a rule that never fires at this share of a row's strongest, so it is kept as it
+# is. A share, because a product over dozens of inputs is always tiny.
 _LEAST_EVIDENCE = 1e-3
 # Most steps of a rule's gene round to the same term, so one gene a child would explore too little.
 _MUTATED_GENES = 2
@@ -60,13 +61,13 @@ class Tuning:
         seed: Seed = None,
     ) -> None:
         self._start = system = one_output(system)
-        self._all_rows, self._all_targets = check_examples(rows, targets)
+        self._all_rows, self._all_targets = check_examples(rows, targets, [v.name for v in system.inputs])
         self._rng = as_generator(seed)
         # A sample settles a few dozen genes as well as a large table does. The last fit uses every row.
         sample = np.sort(self._rng.permutation(len(self._all_rows))[:MOST_SEARCH_ROWS])
         self._rows, self._targets = self._all_rows[sample], self._all_targets[sample]
         strengths = system.strengths(self._rows)
-        reached = strengths.max(axis=0) > _LEAST_EVIDENCE
+        reached = (strengths > _LEAST_EVIDENCE * strengths.max(axis=1, keepdims=True, initial=0)).any(axis=0)
         if not reached.any():
             raise InputError(
                 f"no training row fires a rule of {system.name!r}; are the columns in its units?"
@@ -216,6 +217,7 @@ def tune(
 
 def one_output(system: System, name: str | None = None) -> System:
     """`system` with only the output of that `name`, and the rules that speak of it."""
+    check_system(system)
     names = [output.name for output in system.outputs]
     if name is None and len(names) > 1:
         raise InputError(

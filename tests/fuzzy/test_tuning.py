@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from evo import InputError, data_file, fuzzy
@@ -111,6 +112,23 @@ def test_skewed_inputs_are_predicted_better_than_by_a_plane(seed):
     assert rmse(tuned, rows[300:], targets[300:]) < np.sqrt(np.mean(misses**2))
 
 
+def test_named_columns_are_matched_by_name(meals):
+    rows, tips = meals
+    frame = pd.DataFrame({"food": rows[:, 1], "service": rows[:, 0]})
+    assert rmse(fuzzy.tune(fuzzy.tipper(), frame, tips, population=10, generations=3, seed=0), *meals) < 1e-9
+    learned = fuzzy.learn_system(frame, tips)
+    assert [variable.name for variable in learned.inputs] == ["food", "service"]
+    assert rmse(learned, frame[["service", "food"]], tips) < tips.std() / 10
+
+
+def test_a_table_of_the_greatest_width_can_be_tuned():
+    rows = np.random.default_rng(0).random((400, 100))
+    targets = rows[:, 0] - rows[:, 99]
+    start = fuzzy.learn_system(rows[:300], targets[:300], seed=0)
+    tuned = fuzzy.tune(start, rows[:300], targets[:300], population=6, generations=2, seed=0)
+    assert rmse(tuned, rows[300:], targets[300:]) < 1e-6
+
+
 def test_tuning_repeats_with_its_seed(meals):
     start = fuzzy.learn_system(*meals, rules=4, seed=0)
     assert fuzzy.tune(start, *meals, **QUICK) == fuzzy.tune(start, *meals, **QUICK) != start
@@ -138,6 +156,8 @@ def test_what_cannot_be_tuned_is_refused(meals):
         (lambda: fuzzy.Tuning(tipper, rows + 1000, tips), "no training row fires"),
         (lambda: fuzzy.Tuning(tipper, rows[:, :1], tips), "each of 2 inputs"),
         (lambda: fuzzy.Tuning(tipper, rows, tips).system([0.5]), "a genome must be"),
+        (lambda: fuzzy.Tuning("tipper.fis", rows, tips), "expected a System"),
+        (lambda: fuzzy.Tuning(tipper, rows, np.ma.masked_greater(tips, 20)), "has a missing"),
         (lambda: fuzzy.learn_system(rows, tips[1:]), "a target a row"),
         (lambda: fuzzy.learn_system(rows, tips * np.nan), "row 1 has a missing"),
         (lambda: fuzzy.learn_system(rows * [1, 0], tips), "'x2' is 0 in every training row"),
