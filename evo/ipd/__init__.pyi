@@ -6,6 +6,7 @@ from .axelrod_bridge import from_axelrod as from_axelrod
 from .axelrod_bridge import to_axelrod as to_axelrod
 from .callback import PythonStrategy as PythonStrategy
 from .catalog import all_strategies as all_strategies
+from .catalog import save_strategy as save_strategy
 from .catalog import strategy as strategy
 from .catalog import strategy_list as strategy_list
 from .coding import coded as coded
@@ -37,7 +38,6 @@ from .populations import against as against
 from .populations import round_robin as round_robin
 from .recall import ago as ago
 from .roster import Strategy as Strategy
-from .saving import save_strategy as save_strategy
 from .settings import GameParameters as GameParameters
 from .spatial import LatticeRun as LatticeRun
 from .spatial import lattice as lattice

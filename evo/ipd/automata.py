@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evo.errors import InputError, check_chance, check_count, check_memory
-from evo.ipd.game import History, read_moves, write_moves
+from evo.ipd.game import History, as_array, read_moves, write_moves
 from evo.ipd.roster import PLAYER, Arrays, Roster, Strategy
 
 MOST_MEMORY = 6
@@ -39,7 +39,7 @@ class Automaton(Strategy):
 
     @cached_property
     def deterministic(self) -> bool:
-        return bool(Roster(self.arrays()).deterministic[0])
+        return bool(Roster(self.arrays).deterministic[0])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,9 +50,10 @@ class Table(Automaton):
 
     def __post_init__(self) -> None:
         bits = read_moves("a table", self.letters) if isinstance(self.letters, str) else self.letters
-        if np.ndim(bits) != 1:
-            raise InputError(f"a table must be one row of bits, not of shape {np.shape(bits)}")
-        object.__setattr__(self, "letters", write_moves(as_tables([bits])))
+        row = as_array("a table", bits)
+        if row.ndim != 1:
+            raise InputError(f"a table must be one row of bits, not of shape {row.shape}")
+        object.__setattr__(self, "letters", write_moves(as_tables(row[None])))
 
     @property
     def memory(self) -> int:
@@ -62,6 +63,7 @@ class Table(Automaton):
     def genome(self) -> NDArray[Any]:
         return read_moves("a table", self.letters)
 
+    @cached_property
     def arrays(self) -> Arrays:
         return table_arrays(self.genome[None])
 
@@ -85,6 +87,7 @@ class MemoryOne(Automaton):
     def genome(self) -> NDArray[Any]:
         return np.array([*self.chances, self.opening])
 
+    @cached_property
     def arrays(self) -> Arrays:
         return memory_one_arrays(self.genome[None])
 
@@ -111,6 +114,7 @@ class Machine(Automaton):
     def genome(self) -> NDArray[Any]:
         return np.array([("CD".index(move), *links) for move, *links in self.states]).ravel()
 
+    @cached_property
     def arrays(self) -> Arrays:
         return machine_arrays(self.genome[None])
 
@@ -125,6 +129,7 @@ class Script(Strategy):
     def deterministic(self) -> bool:
         return True
 
+    @cached_property
     def arrays(self) -> Arrays:
         following = np.roll(np.arange(len(self.moves)), -1)
         return _automata(self.moves[None] == 0, following.repeat(4).reshape(-1, 4), 0)
@@ -132,10 +137,7 @@ class Script(Strategy):
 
 def as_rows(genomes: ArrayLike) -> NDArray[Any]:
     """`genomes` as an array, if they are one or more rows of equal length."""
-    try:
-        rows = np.asarray(genomes)
-    except ValueError:
-        raise InputError("the genomes must all be of one length") from None
+    rows = as_array("the genomes", genomes)
     if rows.ndim != 2 or not len(rows):
         raise InputError(
             f"genomes must have a row for each of one or more players, not the shape {rows.shape}"

@@ -11,7 +11,6 @@ from evo.errors import InputError, unknown_name
 from evo.ipd import catalog
 from evo.ipd.automata import Automaton
 from evo.ipd.callback import PythonStrategy, Step
-from evo.ipd.game import C, D
 from evo.ipd.roster import Strategy
 
 
@@ -25,20 +24,21 @@ def from_axelrod(player: Any, *, length: float = math.inf, noise: float = 0, gam
     model = _instance(player)
     stochastic = bool(axelrod.Classifiers["stochastic"](model))
     actions = axelrod.Action.C, axelrod.Action.D
-    moves = dict(zip(actions, (C, D), strict=True))
 
     def new_game() -> Step:
         # The library's players read nothing of an opponent but its history.
         own, opponent = model.clone(), axelrod.Player()
         own.set_match_attributes(length=length, game=game, noise=noise)
+        remember, remember_theirs = own.update_history, opponent.history.append
 
         def step(number: int, my_last: int, their_last: int, u: float) -> int:
             if number > 1:
-                own.update_history(actions[my_last], actions[their_last])
-                opponent.update_history(actions[their_last], actions[my_last])
+                mine, theirs = actions[my_last], actions[their_last]
+                remember(mine, theirs)
+                remember_theirs(theirs, mine)
             elif stochastic:
                 own.set_seed(int(u * 2**32))
-            return moves[own.strategy(opponent)]
+            return actions.index(own.strategy(opponent))
 
         return step
 
@@ -88,7 +88,7 @@ def _player_class() -> Any:
     class AutomatonPlayer(axelrod.Player):  # type: ignore[misc, name-defined]
         def __init__(self, automaton: Automaton) -> None:
             super().__init__()
-            arrays = automaton.arrays()
+            arrays = automaton.arrays
             self.name, self.state = automaton.name, int(arrays.players["start"][0])
             self.cooperates, self.successor = arrays.cooperates.tolist(), arrays.successor.tolist()
             self.classifier = axelrod.TitForTat.classifier | {

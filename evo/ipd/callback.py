@@ -1,10 +1,10 @@
 """Opponents that stay plain Python objects, called back from the compiled game loop."""
 
-import itertools
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
+from weakref import WeakValueDictionary
 
 import numba
 
@@ -15,7 +15,9 @@ from evo.ipd.roster import Arrays, Strategy
 Step: TypeAlias = Callable[[int, int, int, float], int]
 """(round, my last move, their last move, u) -> C or D."""
 
-_strategies: dict[int, "PythonStrategy"] = {}
+_strategies: WeakValueDictionary[int, "PythonStrategy"] = WeakValueDictionary()
+_steps: dict[int, Step] = {}
+"""The function that moves in each seat."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,41 +34,31 @@ class PythonStrategy(Strategy):
     def thread_safe(self) -> bool:
         return False
 
+    @cached_property
     def arrays(self) -> Arrays:
         _strategies[id(self)] = self
-        arrays = _ask_python.arrays()
         memory = _ask_python.memory.copy()
         memory["strategy"] = id(self)
-        return arrays._replace(memory=memory.view(arrays.memory.dtype))
+        return _ask_python.arrays._replace(memory=memory.view("int64"))
+
+    def leave(self, seat: int) -> None:
+        _steps.pop(seat, None)
 
 
-class _Games(threading.local):
-    """The two seats of the game that this thread is playing. They are taken in turn."""
-
-    def __init__(self) -> None:
-        self.seats = itertools.cycle((0, 1))
-        self.steps: dict[int, Step] = {}
-
-
-_games = _Games()
-
-
-def _answer(
-    strategy: int, seat: int, number: int, my_last: int, their_last: int, u: float
-) -> tuple[int, int]:
+def _answer(strategy: int, seat: int, number: int, my_last: int, their_last: int, u: float) -> int:
     if number == 1:
-        seat = next(_games.seats)
-        _games.steps[seat] = _strategies[strategy].new_game()
-    move = _games.steps[seat](number, my_last, their_last, u)
+        _steps[seat] = _strategies[strategy].new_game()
+    move = _steps[seat](number, my_last, their_last, u)
     if isinstance(move, bool) or move not in (C, D):
         raise ValueError(f"it returned {move!r}, which is neither C (0) nor D (1)")
-    return seat, int(move)
+    return int(move)
 
 
-@coded(memory={"strategy": 0, "seat": 0})
+@coded(memory={"strategy": 0})
 def _ask_python(game: Game, memory: Memory) -> int:
-    question = memory.strategy, memory.seat, game.round, game.my_last, game.their_last, game.u
-    with numba.objmode(seat="int64", move="int64"):
-        seat, move = _answer(*question)
-    memory.seat = seat
-    return move
+    # No two seats in use share the address of a history, even if a player plays games of its own meanwhile.
+    seat = game.mine.ctypes.data
+    question = memory.strategy, seat, game.round, game.my_last, game.their_last, game.u
+    with numba.objmode(move="int64"):
+        move = _answer(*question)
+    return int(move)

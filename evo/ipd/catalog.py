@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import InputError, unknown_name
+from evo.files import write_atomically
 from evo.ipd import strategies
 from evo.ipd.automata import Table
 from evo.ipd.roster import Strategy
-from evo.ipd.saving import load_strategy
+from evo.ipd.saving import load_strategy, to_json
 from evo.ipd.strategies import classics, representatives
 from evo.usercode import load_object
 
@@ -33,7 +34,7 @@ def strategy(name: StrategyLike) -> Strategy:
     if isinstance(name, Strategy):
         return name
     if isinstance(name, np.ndarray | list | tuple):
-        return Table(name, name="table")  # type: ignore[arg-type]
+        return Table(name)  # type: ignore[arg-type]
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"{name!r} is no strategy; a function becomes one with @evo.ipd.coded")
     text = os.fspath(name)
@@ -52,7 +53,7 @@ def strategy(name: StrategyLike) -> Strategy:
 def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strategy]:
     """`strategy` of each name. An environment's name, such as second_tournament, stands for its members."""
     found: list[Strategy] = []
-    for name in [names] if isinstance(names, str | os.PathLike | Strategy) else names:
+    for name in names if isinstance(names, Iterable) and not isinstance(names, str) else [names]:
         if isinstance(name, str) and name in _environments():
             found += _environments()[name]
         elif isinstance(name, str) and name.isidentifier() and name not in _built_in():
@@ -60,6 +61,11 @@ def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strate
         else:
             found.append(strategy(name))
     return found
+
+
+def save_strategy(player: StrategyLike, path: str | os.PathLike[str]) -> None:
+    """Save a table, memory-one strategy or machine, to be named wherever a strategy can be."""
+    write_atomically(Path(path), to_json(strategy(player)))
 
 
 @cache

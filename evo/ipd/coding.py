@@ -1,11 +1,12 @@
 """Coded strategies: small Python functions, compiled when a game first needs them."""
 
 import inspect
+import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
-from typing import Any, TypeVar, overload
+from typing import Any, SupportsIndex, TypeVar, overload
 
 import numba
 import numpy as np
@@ -34,12 +35,19 @@ class Coded(Strategy):
         # A user's code may reach u in ways that a search of its names would miss.
         return self._built_in and "u" not in _names_used(self.function.__code__, self.function.__globals__)
 
+    @cached_property
     def arrays(self) -> Arrays:
         words = self.memory.view(np.int64)
         player = np.zeros(1, PLAYER)
         player["rule"] = self._compiled.library.get_pointer_to_function(self._compiled.fndesc.llvm_func_name)
         player["words"] = len(words)
         return Arrays(player, words)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        # A built-in strategy travels by name, so that the other process uses its cached machine code.
+        if self._built_in and self.function.__globals__.get(self.name) is self:
+            return pkgutil.resolve_name, (f"{self.function.__module__}:{self.name}",)
+        return super().__reduce_ex__(protocol)
 
     @property
     def _built_in(self) -> bool:
@@ -110,9 +118,19 @@ def coded(
 def helper(function: F) -> F:
     """Let coded strategies call `function`, under the same checks as themselves."""
     jitable: F = register_jitable(**safety.CHECKED)(function)
-    # The name under which the kernels' cache looks for a callee's source.
-    vars(jitable)["py_func"] = function
+    # py_func is the name under which the kernels' cache looks for a callee's source.
+    vars(jitable).update(py_func=function, mark=_HelperMark(function))
     return jitable
+
+
+@dataclass(frozen=True)
+class _HelperMark:
+    """Travels with a helper that is pickled by value, and makes it known to the other process's Numba."""
+
+    function: Callable[..., Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return helper, (self.function,)
 
 
 def _pack_memory(fields: Mapping[str, Any]) -> NDArray[np.void]:

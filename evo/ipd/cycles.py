@@ -16,7 +16,8 @@ from evo.ipd.roster import Arrays
 from evo.threads import thread_count, thread_map
 
 _BLOCK = 64
-"""Rows that meet each column in turn: few enough to stay in the fastest cache."""
+_BLOCK_BYTES = 2**18
+"""A block of rows meets each column in turn. It is kept small enough to stay in the processor's cache."""
 _STRETCH = 8192
 """The most rounds searched for one cycle: more than the longest table has states."""
 _FIELD = 16
@@ -30,13 +31,15 @@ def round_robin_outcomes(population: Arrays, rounds: int) -> NDArray[np.int64]:
     steps = np.empty((count, 2 * len(population.cooperates) // count), np.uint16)
     openings = np.empty(count, uint64)
     _fill_steps(population, steps, openings)
+    block = min(_BLOCK, _BLOCK_BYTES // steps[0].nbytes)
     tasks = min(thread_count(), 1 + count // (4 * _BLOCK))
 
     def play_rows(task: int) -> NDArray[np.int64]:
         totals = np.zeros((count, 4), np.int64)
         visits, tallies = np.empty(steps.shape[1], uint64), np.zeros(min(rounds, _STRETCH) + 1, uint64)
-        for first_row in range(task * _BLOCK, count, tasks * _BLOCK):
-            _play_block(steps, openings, first_row, rounds, visits, tallies, totals)
+        their_steps = np.empty_like(steps[0])
+        for first_row in range(task * block, count, tasks * block):
+            _play_block(steps, openings, first_row, block, rounds, their_steps, visits, tallies, totals)
         return totals
 
     totals: NDArray[np.int64] = np.add.reduce(thread_map(play_rows, range(tasks)))
@@ -67,7 +70,9 @@ def _play_block(
     steps: NDArray[np.uint16],
     openings: NDArray[uint64],
     first_row: int,
+    block: int,
     rounds: int,
+    their_steps: NDArray[np.uint16],
     visits: NDArray[uint64],
     tallies: NDArray[uint64],
     totals: NDArray[np.int64],
@@ -76,11 +81,14 @@ def _play_block(
     clock = 1
     visits[:] = 0
     for column in range(uint64(first_row), uint64(len(steps))):
-        for row in range(uint64(first_row), min(uint64(first_row + _BLOCK), column + uint64(1))):
+        # Fetching a long table in order is far quicker than meeting its entries cold, one by one.
+        for position in range(uint64(len(their_steps))):
+            their_steps[position] = steps[column, position]
+        for row in range(uint64(first_row), min(uint64(first_row + block), column + uint64(1))):
             mine, theirs, left = openings[row], openings[column], rounds
             while left:
                 mine, theirs, played, period = _play_until_repeat(
-                    steps[row], steps[column], mine, theirs, min(left, _STRETCH), clock, visits, tallies
+                    steps[row], their_steps, mine, theirs, min(left, _STRETCH), clock, visits, tallies
                 )
                 clock += played
                 cc, cd, dc = _multiply_out(tallies, played, period, left)

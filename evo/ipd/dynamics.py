@@ -84,6 +84,7 @@ def as_score_matrix(scores: ArrayLike) -> Floats:
 def as_shares(shares: ArrayLike | None, strategies: int) -> Floats:
     """`shares` scaled to sum to 1; equal ones for None."""
     amounts = np.ones(strategies) if shares is None else _amounts("shares", shares, strategies)
+    amounts /= amounts.max()
     return amounts / float(amounts.sum())
 
 

@@ -129,6 +129,10 @@ def _run(
                 name = roster.strategies[seat["player"]].name
                 raise InputError(f"strategy {name} failed on round {seat['round']}: {error}") from error
         raise
+    finally:
+        for seat, roster in zip(desk.seats["mine"].tolist(), (left, right), strict=True):
+            for player in roster.strategies:
+                player.leave(seat)
     return desk
 
 

@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evo.errors import InputError, check_chance, check_count, check_number
 
@@ -99,12 +99,20 @@ class Rules:
 
 def as_payoffs(payoffs: Sequence[float]) -> Payoffs:
     """`payoffs`, if they are four finite numbers."""
-    if not isinstance(payoffs, Sequence | np.ndarray) or np.shape(payoffs) != (4,):
+    if as_array("payoffs", payoffs).shape != (4,):
         raise InputError(f"payoffs must be four numbers, in the order R, S, T, P, not {payoffs!r}")
     # The bound keeps a sum of squared scores finite.
     bound = 1e100
     named = zip("RSTP", payoffs, strict=True)
     return Payoffs(*(check_number(f"payoff {name}", points, -bound, bound) for name, points in named))
+
+
+def as_array(what: str, values: ArrayLike) -> NDArray[Any]:
+    """`values` as an array, unless they are ragged."""
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} must not hold rows of different lengths") from None
 
 
 def read_moves(what: str, letters: str) -> History:

@@ -12,7 +12,7 @@ from evo.ipd.automata import Script
 from evo.ipd.catalog import StrategyLike
 from evo.ipd.engine import record_game
 from evo.ipd.expected import expected_outcomes, long_run_outcomes
-from evo.ipd.game import ROUNDS, STANDARD_PAYOFFS, SWAPPED, Rules, read_moves, write_moves
+from evo.ipd.game import ROUNDS, STANDARD_PAYOFFS, SWAPPED, Rules, as_array, read_moves, write_moves
 from evo.ipd.roster import Roster
 from evo.randomness import Seed, as_generator
 
@@ -48,7 +48,7 @@ def replay(strategy: StrategyLike, opponent_moves: str, u: ArrayLike | None = No
     player, script = catalog.strategy(strategy), read_moves("opponent_moves", opponent_moves)
     if u is None and not player.deterministic:
         raise InputError(f"{player.name} may play at random, so replay needs u, a number for each round")
-    numbers = np.zeros(len(script)) if u is None else np.asarray(u)
+    numbers = np.zeros(len(script)) if u is None else as_array("u", u)
     usable = numbers.dtype.kind in "iuf" and numbers.ndim == 1 and len(numbers) >= len(script)
     if not usable or not ((numbers >= 0) & (numbers < 1)).all():
         raise InputError(f"u must be {len(script):,} numbers in [0, 1), one for each round")

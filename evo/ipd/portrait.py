@@ -48,7 +48,7 @@ class Character(NamedTuple):
 
 def character(player: Automaton) -> Character:
     # A peace of as many rounds as there are states has been everywhere that it will go.
-    unprovoked = _chances(player, 0, [C] * len(player.arrays().cooperates))
+    unprovoked = _chances(player, 0, [C] * len(player.arrays.cooperates))
     provoked = _chances(player, _PEACE, [D] + [C] * _PEACE)
     return Character(
         min(unprovoked) >= _SURE, min(provoked[1 : 1 + _PROMPT]) < 0.5, min(provoked[-10:]) >= 0.5
@@ -72,7 +72,7 @@ def describe(player: Automaton) -> str:
 
 def _chances(player: Automaton, peace: int, their_moves: Iterable[int]) -> list[float]:
     """Its chance of C on each round after `peace` rounds of CC, if it always makes its likelier move."""
-    arrays, chances = player.arrays(), []
+    arrays, chances = player.arrays, []
     state = arrays.players["start"][0]
     for _ in range(peace):
         state = arrays.successor[4 * state]
@@ -127,7 +127,7 @@ def _draw_table(axes: Axes, table: Table) -> None:
     if small:
         for (row, column), move in np.ndenumerate(moves):
             axes.text(column + 0.5, row + 0.5, "CD"[move], ha="center", va="center", in_layout=False)
-    corner = divmod(table.arrays().players["start"][0], 4**recent)
+    corner = divmod(table.arrays.players["start"][0], 4**recent)
     axes.add_patch(Rectangle(corner, 1, 1, fill=False, linewidth=2.5, clip_on=False, zorder=3))
     for axis, rounds, joint in ((axes.xaxis, table.memory - recent, "\n"), (axes.yaxis, recent, " ")):
         labels = [joint.join(history) for history in itertools.product(OUTCOMES, repeat=rounds)]

@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import InputError
+
+UNNAMED = "unnamed"
 
 PLAYER = np.dtype(
     [
@@ -38,7 +41,7 @@ class Arrays(NamedTuple):
 class Strategy(ABC):
     """A way to play. `rank` is its place in Axelrod's second tournament, if it was an entry."""
 
-    name: str = "unnamed"
+    name: str = UNNAMED
     author: str = ""
     rank: int | None = None
     idea: str = ""
@@ -52,9 +55,17 @@ class Strategy(ABC):
     def thread_safe(self) -> bool:
         return True
 
+    @property
     @abstractmethod
     def arrays(self) -> Arrays:
         """This one player, as the kernels take it. A coded strategy is compiled here."""
+
+    def leave(self, seat: int) -> None:  # noqa: B027
+        """Drop whatever it kept outside the kernels for games in `seat`, the address of its history."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached may hold addresses, which mean nothing to another process.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -72,14 +83,15 @@ class Roster:
         members = tuple(strategies)
         if not members:
             raise InputError("there are no strategies to play")
-        players, memory, cooperates, successor = zip(*(member.arrays() for member in members), strict=True)
-        joined = np.concatenate(players)
+        players, memory, cooperates, successor = zip(*(member.arrays for member in members), strict=True)
+        # Joining records directly would have NumPy compare their layouts, field by field.
+        joined = np.frombuffer(bytearray().join(player.tobytes() for player in players), PLAYER)
         for offset, parts in [
             ("first_word", memory),
             ("first_chance", cooperates),
             ("first_link", successor),
         ]:
-            joined[offset][1:] = np.cumsum([len(part) for part in parts[:-1]])
+            joined[offset] = list(accumulate(map(len, parts[:-1]), initial=0))
         return cls(Arrays(joined, *map(np.concatenate, (memory, cooperates, successor))), members)
 
     @property
@@ -92,3 +104,6 @@ class Roster:
 
     def __len__(self) -> int:
         return len(self.arrays.players)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (Roster.of, (self.strategies,)) if self.strategies else (Roster, (self.arrays,))

@@ -1,14 +1,14 @@
 """Automata as JSON files."""
 
 import json
-import os
+import re
 from pathlib import Path
 from typing import Any
 
 from evo.errors import InputError, unknown_name
 from evo.ipd.automata import Automaton, Machine, MemoryOne, Table
 from evo.ipd.game import OUTCOMES
-from evo.ipd.roster import Strategy
+from evo.ipd.roster import UNNAMED, Strategy
 from evo.text import read_text
 
 FORMAT = "evo-ipd-strategy"
@@ -20,19 +20,15 @@ _FIELDS = {
     "machine": ("states",),
 }
 _LABELS = ("name", "author", "idea")
+_NOT_IN_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def to_json(player: Strategy) -> str:
     """The text of a strategy's file."""
-    labels = {label: getattr(player, label) for label in _LABELS if getattr(player, label)}
+    labels = _labels({label: getattr(player, label) for label in _LABELS})
     fields = {"format": FORMAT, "version": VERSION, **labels, **_describe(player)}
     lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
-
-
-def save_strategy(player: Strategy, path: str | os.PathLike[str]) -> None:
-    """Save a table, memory-one strategy or machine, to be named wherever a strategy can be."""
-    Path(path).write_text(to_json(player), encoding="utf-8")
 
 
 def load_strategy(path: Path) -> Automaton:
@@ -44,7 +40,7 @@ def load_strategy(path: Path) -> Automaton:
         raise InputError(f"{path}: {error}") from None
 
 
-def from_json(text: str, name: str = "unnamed") -> Automaton:
+def from_json(text: str, name: str = UNNAMED) -> Automaton:
     """The strategy that `to_json` wrote."""
     fields = _parse(text)
     family = fields.pop("family", None)
@@ -56,9 +52,7 @@ def from_json(text: str, name: str = "unnamed") -> Automaton:
     for key in _FIELDS[family]:
         if key not in fields:
             raise InputError(f'a {family} needs the key "{key}"')
-    labels: dict[str, Any] = {"name": name} | {label: fields[label] for label in _LABELS if fields.get(label)}
-    if not all(isinstance(label, str) and label.isprintable() for label in labels.values()):
-        raise InputError("name, author and idea must each be one line of text")
+    labels = _labels({"name": name} | _labels(fields))
     if family == "table":
         return _table(fields["moves"], fields["opening"], labels)
     if family == "machine":
@@ -67,6 +61,15 @@ def from_json(text: str, name: str = "unnamed") -> Automaton:
     if not isinstance(chances, dict) or set(chances) != set(OUTCOMES):
         raise InputError(f"cooperate_after must give a chance for each of {', '.join(OUTCOMES)}")
     return MemoryOne([chances[outcome] for outcome in OUTCOMES], fields["opening"], **labels)
+
+
+def _labels(fields: dict[str, Any]) -> dict[str, Any]:
+    """Those of the name, author and idea that say something."""
+    labels = {label: fields[label] for label in _LABELS if fields.get(label) not in (None, "", UNNAMED)}
+    for label, text in labels.items():
+        if not isinstance(text, str) or _NOT_IN_A_LINE.search(text):
+            raise InputError(f"a strategy's {label} must be one line of text, not {text!r}")
+    return labels
 
 
 def _describe(player: Strategy) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from evo.compiled import kernel
 from evo.errors import InputError, check_count, check_memory, unknown_name
 from evo.ipd.dynamics import Counts, Floats, as_score_matrix, as_shares
+from evo.ipd.game import as_array
 from evo.randomness import Seed, as_generator
 
 Cells = NDArray[np.uint8]
@@ -93,10 +94,7 @@ def scatter(strategies: int, size: int, *, shares: ArrayLike | None = None, seed
 
 
 def _checked_grid(grid: ArrayLike, strategies: int) -> Cells:
-    try:
-        cells = np.asarray(grid)
-    except ValueError:
-        raise InputError("the rows of the grid must be equally long") from None
+    cells = as_array("the grid", grid)
     if cells.ndim != 2 or min(cells.shape) < 3:
         raise InputError(f"the grid must be a table of at least 3 × 3 cells, not of shape {cells.shape}")
     if cells.dtype.kind not in "biu":

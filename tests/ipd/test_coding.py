@@ -2,7 +2,11 @@
 
 import os
 import random
+import subprocess
+import sys
+import weakref
 
+import cloudpickle
 import numba
 import numpy as np
 import pytest
@@ -58,6 +62,20 @@ def test_strategies_from_one_factory_keep_their_own_settings():
         return ipd.coded(lambda game: D if game.round >= turn else C)
 
     assert ipd.play(turning_on(2), turning_on(4), 4).moves == ("CDDD", "CCCD")
+
+
+def test_strategies_that_have_played_can_be_sent_to_another_process():
+    @ipd.helper
+    def opposite(move):
+        return 1 - move
+
+    contrary = ipd.coded(lambda game: opposite(game.their_last))
+    guest = ipd.PythonStrategy(lambda: lambda number, my_last, their_last, u: number % 2)
+    tournament = ipd.Tournament([contrary, guest, "joss", "downing", "grudger"], 30)
+    here = tournament.play(seed=1).scores
+    program = "import pickle, sys; print(pickle.load(sys.stdin.buffer).play(seed=1).scores)"
+    there = subprocess.check_output([sys.executable, "-c", program], input=cloudpickle.dumps(tournament))
+    assert there.decode().strip() == str(here)
 
 
 def unmarked(move):
@@ -132,3 +150,24 @@ def test_python_players_keep_a_state_for_each_seat_and_game():
     assert ipd.against([[1] * 6, [0] * 6], [guest], 4).tolist() == [[8], [9]]
     with pytest.raises(InputError, match="rude failed on round 1: it returned 'D'"):
         ipd.play(guest, ipd.PythonStrategy(lambda: lambda *_: "D", name="rude"))
+
+
+def test_a_python_players_state_is_let_go_after_the_game():
+    alive = weakref.WeakSet()
+
+    def new_game():
+        alive.add(step := lambda *_: C)
+        return step
+
+    guest = ipd.PythonStrategy(new_game)
+    assert ipd.play(guest, guest, 2).scores == (6, 6)
+    assert not alive
+
+
+def test_a_python_player_may_play_games_of_its_own_while_it_thinks():
+    defector = ipd.PythonStrategy(lambda: lambda *_: D)
+
+    def ponder(*_):
+        return C if ipd.play(defector, defector, 2).scores == (2, 2) else D
+
+    assert ipd.play(ipd.PythonStrategy(lambda: ponder), defector, 4).moves == ("CCCC", "DDDD")

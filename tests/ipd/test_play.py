@@ -185,7 +185,7 @@ def test_games_that_end_by_chance_have_geometric_lengths():
         (lambda: ipd.round_robin(np.zeros(70)), "a row for each"),
         (lambda: ipd.round_robin(np.full((3, 70), 256)), "0 .C. or 1"),
         (lambda: ipd.round_robin(np.full((3, 70), 0.5)), "0 .C. or 1"),
-        (lambda: ipd.round_robin([[0] * 6, [0] * 20]), "one length"),
+        (lambda: ipd.round_robin([[0] * 6, [0] * 20]), "different lengths"),
         (lambda: ipd.round_robin([[0, 0, 1]], representation="machine"), "out of bounds"),
         (lambda: ipd.round_robin([[0, 0, 0, 0, 1.5]], representation="memory_one"), "out of bounds"),
         (lambda: ipd.against([[0] * 6], []), "no strategies"),

@@ -7,7 +7,7 @@ from evo import InputError, ipd
 
 RNG = np.random.default_rng(1)
 PLAYERS = [
-    ipd.Table(RNG.integers(2, size=70), name="<b>名"),
+    ipd.Table(RNG.integers(2, size=70), name="<b>名\u3000前"),
     ipd.MemoryOne(RNG.random(4), 0.3, name="coin", author="someone"),
     ipd.strategy("tit_for_two_tats"),
 ]
@@ -77,6 +77,18 @@ def test_a_damaged_file_gives_our_error_or_a_strategy_that_can_play(player, tmp_
         except InputError:
             refused += 1
     assert refused > len(damaged) / 2
+
+
+def test_a_row_of_bits_is_saved_as_a_table_named_after_its_file(tmp_path):
+    ipd.save_strategy(np.array([0, 1, 0, 1, 0, 1]), tmp_path / "wary.json")
+    player = ipd.strategy(tmp_path / "wary.json")
+    assert (player.name, ipd.replay(player, "CDC")) == ("wary", "DCD")
+
+
+def test_what_could_not_be_read_back_is_not_saved(tmp_path):
+    with pytest.raises(InputError, match="name must be one line"):
+        ipd.save_strategy(ipd.Table("CDCDCC", name="two\nlines"), tmp_path / "odd.json")
+    assert not list(tmp_path.iterdir())
 
 
 def test_code_cannot_be_saved(tmp_path):

@@ -100,7 +100,7 @@ def test_keeping_frames_changes_nothing(update):
         ({"grid": np.full((3, 3), -1)}, "not -1"),
         ({"grid": np.zeros((3, 3))}, "whole numbers"),
         ({"grid": [0, 1, 0]}, "3 × 3"),
-        ({"grid": [[0, 1], [0]]}, "equally long"),
+        ({"grid": [[0, 1], [0]]}, "different lengths"),
         ({"scores": [[1, 2, 3]]}, "square"),
         ({"scores": np.ones((256, 256))}, "255"),
         ({"neighbours": 6}, "4 or 8"),
