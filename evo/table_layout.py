@@ -176,10 +176,11 @@ def _numbers_columns(rows: list[Row]) -> bool:
 def stated_count(layout: Layout) -> int | None:
     """The lone whole number, if there is one, that stands over a rectangle and so may count its rows."""
     first, *below = layout.data
+    if not (len(first.filled) == 1 and first.cells[0].isdecimal() and len(first.cells[0]) < 10):
+        return None
     widths = {len(_shape(row)) for row in below}
-    lone = len(first.filled) == 1 and first.cells[0].isdecimal() and len(first.cells[0]) < 10
     over_rectangle = layout.header is None and len(below) > 1 and len(widths) == 1 and min(widths) > 1
-    return int(first.cells[0]) if lone and over_rectangle else None
+    return int(first.cells[0]) if over_rectangle else None
 
 
 def _find_header(rows: list[Row], shapes: list[str], usual: str, separator: str | None) -> int | None:

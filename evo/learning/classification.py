@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evo.learning import plots
 from evo.learning.results import Results, against_baselines, panel_grid
-from evo.learning.wording import counted, listed
+from evo.learning.wording import counted, listed, part_of
 from evo.records import Chart, Outcomes, Report, Table
 
 _MOST_SPELLED_OUT = 5
@@ -121,7 +121,7 @@ def _prediction_findings(results: Results, votes: Votes) -> list[str]:
     if unsure:
         return [
             *findings,
-            f"For {unsure:,} of the {counted(rows, 'new row')}, the answer depends on the seed or the model.",
+            f"For {part_of(unsure, rows, 'new row')}, the answer depends on the seed or the model.",
         ]
     return [*findings, f"Every model and seed agrees on the {counted(rows, 'new row')}."]
 

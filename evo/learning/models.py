@@ -42,9 +42,9 @@ def mlp_activation(settings: Settings) -> str:
     )
 
 
-def make_model(name: str, data: Dataset, settings: Settings, rows: int, seed: int) -> Any:
-    """An unfitted estimator for `rows` training rows."""
-    classify = bool(data.classes)
+def make_model(name: str, data: Dataset, settings: Settings, X: Floats, seed: int) -> Any:
+    """An unfitted estimator to suit the training rows `X`."""
+    classify, rows = bool(data.classes), len(X)
     match name:
         case "knn":
             # scikit-learn builds a k-d tree for up to 15 columns, beyond which a tree saves nothing.
@@ -54,8 +54,9 @@ def make_model(name: str, data: Dataset, settings: Settings, rows: int, seed: in
         case "perceptron" if classify:
             return Perceptron(random_state=seed)
         case "perceptron":
-            # A single unit without its step, trained by the delta rule.
-            return MultiOutputRegressor(SGDRegressor(learning_rate="adaptive", random_state=seed))
+            # A single unit without its step, trained by the delta rule, which diverges at a higher rate.
+            rate = min(0.01, 1 / (1 + np.vecdot(X, X).max()))
+            return MultiOutputRegressor(SGDRegressor(learning_rate="adaptive", eta0=rate, random_state=seed))
         case "mlp":
             return (MLPClassifier if classify else MLPRegressor)(
                 hidden_layer_sizes=settings.hidden or (15 if classify else 10),
@@ -87,18 +88,19 @@ class Scaler:
     def __init__(self, training: Floats, scaling: Scaling, count: int) -> None:
         width = training.shape[1]
         self.medians, self.centre, self.spread = np.zeros(width), np.zeros(width), np.ones(width)
-        for column in np.flatnonzero(~np.isnan(training[:, :count]).all(axis=0)):
-            values = training[:, column]
-            self.medians[column] = np.median(values[~np.isnan(values)])
-            values = np.nan_to_num(values, nan=self.medians[column])
-            low, high = values.min(), values.max()
-            self.centre[column], spread = {
-                "standard": (values.mean(), values.std()),
-                "unit": (low, high - low),
-                "symmetric": ((low + high) / 2, (high - low) / 2),
-                "none": (0, 1),
-            }[scaling]
-            self.spread[column] = spread if high > low and spread > 0 else 1
+        columns = np.flatnonzero(~np.isnan(training[:, :count]).all(axis=0))
+        values = training[:, columns]
+        gaps = np.isnan(values)
+        self.medians[columns] = (np.nanmedian if gaps.any() else np.median)(values, axis=0)
+        values = np.where(gaps, self.medians[columns], values)
+        low, high = values.min(axis=0), values.max(axis=0)
+        self.centre[columns], spread = {
+            "standard": (values.mean(axis=0), values.std(axis=0)),
+            "unit": (low, high - low),
+            "symmetric": ((low + high) / 2, (high - low) / 2),
+            "none": (0, 1),
+        }[scaling]
+        self.spread[columns] = np.where((high > low) & (spread > 0), spread, 1)
 
     def scale(self, values: Floats) -> Floats:
         return np.asarray((np.where(np.isnan(values), self.medians, values) - self.centre) / self.spread)
@@ -129,9 +131,9 @@ class Learners:
         if np.ptp(y, axis=0).any():
             if settings.select_features:
                 self.kept = self._select(X, y, settings, rng)
-            models = [make_model(name, data, settings, len(X), seed) for name in settings.model]
+            models = [make_model(name, data, settings, X, seed) for name in settings.model]
             self._models = [self._fit(model, X[:, self.kept], y) for model in models]
-            self._linear = self._fit(make_model("linear", data, settings, len(X), seed), X, y)
+            self._linear = self._fit(make_model("linear", data, settings, X, seed), X, y)
 
     def predict(self, rows: Rows) -> Floats:
         """Every learner's answers: learners × rows × targets."""
@@ -152,7 +154,8 @@ class Learners:
 
     def _select(self, X: Floats, y: Floats, settings: Settings, rng: Generator) -> NDArray[np.bool_]:
         X, y = X[:MOST_SELECTION_ROWS], y[:MOST_SELECTION_ROWS]
-        judge = make_model("knn", self.data, settings, len(X) // 2, 0)
+        # Each inner fold trains on at least half of the rows.
+        judge = make_model("knn", self.data, settings, X[: len(X) // 2], 0)
         selector = learning.GeneticSelector(judge, random_state=rng)
         return np.asarray(self._fit(selector, X, y).support_)
 

@@ -125,7 +125,7 @@ def draw_classes(
         axes.scatter(
             *xy(new[thinned(len(new))]), s=70 if few else 10, color="black", marker="*", label="to classify"
         )
-        for number, place in enumerate(new if few else (), 1):
+        for number, place in enumerate(new if few and len(new) > 1 else (), 1):
             axes.annotate(str(number), place, (5, 3), textcoords="offset points", fontsize="small")
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.linear_model import RidgeCV
 
-from evo.errors import check_count, check_number
+from evo.errors import check_count, check_memory, check_number
 from evo.learning.estimators import (
     Floats,
     NetworkClassifier,
@@ -20,6 +20,8 @@ from evo.learning.estimators import (
 from evo.randomness import draw_seed
 
 _MOST_CENTRES = 200
+# More rows than this place the centres no better, and k-means would take most of the time.
+_MOST_CLUSTERED_ROWS = 10_000
 _ALPHAS = np.logspace(-6, 1, 8)
 
 
@@ -42,10 +44,13 @@ class _RBFNetwork(NetworkEstimator):
         alphas = _ALPHAS if self.alpha is None else [check_number("alpha", self.alpha, positive=True)]
         usual = min(round(2 * math.sqrt(len(X))), _MOST_CENTRES)
         wanted = usual if self.centres is None else check_count("centres", self.centres)
-        count = min(wanted, len(np.unique(X, axis=0)))
-        clusters = KMeans(count, n_init=1, random_state=draw_seed(generator_for(self.random_state))).fit(X)
+        check_memory("the RBF network", 32 * len(X) * min(wanted, len(X)))
+        rng, most_rows = generator_for(self.random_state), max(_MOST_CLUSTERED_ROWS, 10 * wanted)
+        sample = X if len(X) <= most_rows else rng.choice(X, most_rows, replace=False)
+        count = min(wanted, len(np.unique(sample, axis=0)))
+        clusters = KMeans(count, n_init=1, random_state=draw_seed(rng)).fit(sample)
         self.centres_ = clusters.cluster_centers_
-        self.sigmas_ = width * _cluster_radii(X, self.centres_, clusters.labels_)
+        self.sigmas_ = width * _cluster_radii(sample, self.centres_, clusters.labels_)
         # Leaving one row out, by which the penalty is chosen, means nothing for a lone row.
         copies = 2 if len(X) == 1 else 1
         ridge = RidgeCV(alphas).fit(self._bumps(X).repeat(copies, axis=0), targets.repeat(copies, axis=0))

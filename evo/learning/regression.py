@@ -88,7 +88,9 @@ class Target:
     def _draw_fit(self, axes: Any) -> None:
         names = self.results.names
         shown = [*range(len(names) - 2), len(names) - 1]
-        for panel, learner in zip(plots.take_panels(axes, len(shown)), shown, strict=True):
+        panels = plots.take_panels(axes, len(shown))
+        for panel, learner in zip(panels, shown, strict=True):
+            panel.sharey(panels[0])
             plots.draw_fit(
                 panel, self.actual, self.held_out[:, learner].mean(axis=0), plots.colour_of(learner, names)
             )

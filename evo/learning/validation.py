@@ -19,10 +19,11 @@ from evo.learning.models import (
     trivial_baseline,
 )
 from evo.learning.settings import Settings
-from evo.learning.wording import counted, listed
+from evo.learning.wording import counted, listed, part_of
 from evo.records import Outcome
 
 _GRID_STEPS = 70
+_GRID_CELLS = 2_000_000
 _SCALINGS = {
     "standard": "scaled to mean 0 and deviation 1",
     "unit": "scaled to 0..1",
@@ -125,7 +126,9 @@ def _view(data: Dataset) -> _View:
         return _View([], X[:0])
     seen = np.vstack([X, filler.scale(data.new.X)])[:, columns]
     margins = np.where(np.ptp(seen, axis=0), 0.08 * np.ptp(seen, axis=0), 1)
-    steps = np.linspace(seen.min(axis=0) - margins, seen.max(axis=0) + margins, _GRID_STEPS)
+    # Every point of the grid has all the columns, so a very wide table gets a coarser one.
+    count = np.clip(int(np.sqrt(_GRID_CELLS / X.shape[1])), 10, _GRID_STEPS)
+    steps = np.linspace(seen.min(axis=0) - margins, seen.max(axis=0) + margins, count)
     plane = np.column_stack([axis.ravel() for axis in np.meshgrid(*steps.T)])
     # Held still, the other columns would lead the slice away from the data; they follow their linear trend.
     centre = X.mean(axis=0)
@@ -141,7 +144,7 @@ def _extrapolation(data: Dataset) -> list[str]:
     if not outside.any():
         return []
     names = listed([data.columns[column] for column in np.flatnonzero(outside.any(axis=0))])
-    rows = f"{outside.any(axis=1).sum():,} of the {counted(len(new), 'new row')}"
+    rows = part_of(outside.any(axis=1).sum(), len(new), "new row")
     return [f"In {rows}, {names} went beyond the range of the data, where the scores say little."]
 
 

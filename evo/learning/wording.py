@@ -11,6 +11,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 
+def part_of(count: int, whole: int, noun: str) -> str:
+    """Such as "2 of the 3 rows", "each of the 3 rows" or "the row"."""
+    if whole == 1:
+        return f"the {noun}"
+    return f"{'each' if count == whole else f'{count:,}'} of the {counted(whole, noun)}"
+
+
 def listed(words: Sequence[str], conjunction: str = "and") -> str:
     """Such as "a, b and c"; a long list is cut short."""
     if len(words) > _MOST_LISTED:

@@ -56,6 +56,14 @@ def test_the_linear_baseline_matches_the_leave_one_out_formula(tmp_path):
     assert study.summary["baselines"]["linear"] == pytest.approx(expected)
 
 
+def test_the_delta_rule_does_not_diverge_on_large_unscaled_numbers(tmp_path):
+    x = np.random.default_rng(1).normal(0, 1000, 60)
+    pd.DataFrame({"x": x, "y": 2 * x}).to_csv(tmp_path / "data.csv", index=False)
+    options = {"model": ("perceptron",), "scaling": "none", "runs": 1}
+    summary = regress(tmp_path, data=tmp_path / "data.csv", target=("y",), **options).summary
+    assert summary["scores"]["perceptron"] < summary["baselines"]["mean"] / 100
+
+
 def test_road_traffic_is_forecast_better_by_drift(tmp_path, shared):
     (tmp_path / "new.csv").write_text("73.39,3.9635,0.988\n75.55,4.0975,1.0268\n")
     targets = ("passengers_1e4_persons", "freight_1e4_tonnes")
