@@ -31,13 +31,24 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(message)
 
     def read(self, words: Sequence[str]) -> dict[str, Any]:
-        values, unknown = self.parse_known_args(words)
+        values, unknown = self.parse_known_intermixed_args(words)
         for word in unknown:
             if not word.startswith("-"):
                 raise InputError(f"unexpected word {word.strip()!r}")
             flags = [flag for action in self._actions for flag in action.option_strings]
             raise unknown_name("flag", word.partition("=")[0], flags)
-        return vars(values)
+        return {name: _unshielded(value) for name, value in vars(values).items()}
+
+
+def _shielded(word: str) -> str:
+    """argparse takes a value such as -70,40 for a flag, unless something comes before the sign."""
+    return f" {word}" if re.match(r"-\.?\d", word) else word
+
+
+def _unshielded(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_unshielded, value))
+    return value[1:] if isinstance(value, str) and value == _shielded(value[1:]) != value[1:] else value
 
 
 def _list(words: Sequence[str]) -> None:
@@ -73,7 +84,7 @@ def _run(words: Sequence[str]) -> None:
 
 def _compare(words: Sequence[str]) -> None:
     """Run variants of a scenario on shared seeds, and test which is better."""
-    from evo.study.variation import parse_measure, parse_vary
+    from evo.study.variation import parse_vary
 
     parser = _Parser("compare", add_help=False)
     parser.add_argument(
@@ -81,7 +92,6 @@ def _compare(words: Sequence[str]) -> None:
     )
     parser.add_argument("--measure", metavar="NAME:max|min", help="what to judge them by")
     options = _read_study(parser, words)
-    options["measure"] = options["measure"] and parse_measure(options["measure"])
     _carry_out(evo.compare, [options.pop("scenario"), parse_vary(options.pop("vary") or [])], options)
 
 
@@ -141,7 +151,10 @@ def _read_study(parser: _Parser, words: Sequence[str]) -> dict[str, Any]:
         "--out", type=Path, metavar="DIR", help="the run folder; by default runs/NAME-TIMESTAMP"
     )
     _add_means(parser)
-    name = parser.parse_known_args(words)[0].scenario
+    known, others = parser.parse_known_args(words)
+    name = known.scenario
+    if name is not None and set(others) & set(words[: words.index(name)]) - {"-h", "--help"}:
+        raise InputError("name the scenario first, and then its flags")
     parser.add_argument(
         "-h", "--help", action="help", help="show this, with a scenario's flags if one is named"
     )
@@ -205,8 +218,7 @@ def _dispatch(words: Sequence[str]) -> None:
         print(", ".join(f"{name} {version}" for name, version in package_versions().items()))
     else:
         refuse_unknown(words[:1], _COMMANDS, "command")
-        # argparse takes a value such as -70,40 for a flag, unless something comes before the sign.
-        _COMMANDS[words[0]]([f" {word}" if re.match(r"-\.?\d", word) else word for word in words[1:]])
+        _COMMANDS[words[0]](list(map(_shielded, words[1:])))
 
 
 def main(words: Sequence[str] | None = None) -> int:

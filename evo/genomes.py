@@ -251,7 +251,14 @@ class _Choice:
         return np.array([[options.index(value)]])
 
     def __repr__(self) -> str:
-        return f"<{len(self.options)} choices>"
+        # A checkpoint compares this text, so it must hold no address in memory.
+        plain = str | int | float | None
+        return str(
+            [o if isinstance(o, plain) else getattr(o, "__name__", type(o).__name__) for o in self.options]
+        )
+
+
+Gene: TypeAlias = Integers | Reals | LogScale | list[Any]
 
 
 class Mixed(Box):
@@ -260,8 +267,8 @@ class Mixed(Box):
     `Mixed(depth=Integers(1, 8), dropout=Reals(0, 0.5), rate=LogScale(1e-5, 0.1), kernel=["rbf", "linear"])`
     """
 
-    def __init__(self, **genes: Integers | Reals | LogScale | list[Any]) -> None:
-        if not genes:
+    def __init__(self, named: Mapping[str, Gene] | None = None, /, **genes: Gene) -> None:
+        if not (genes := dict(named or {}) | genes):
             raise InputError("Mixed needs at least one named gene")
         self.genes = {name: _as_gene(name, gene) for name, gene in genes.items()}
         boxes = [gene if isinstance(gene, Box) else gene.stored for gene in self.genes.values()]

@@ -37,6 +37,8 @@ class Operator:
         self.kind, self.function = kind, function
         self.name: str = getattr(function, "__name__", type(function).__name__)
         self.spaces = spaces if isinstance(spaces, tuple) else (spaces,)
+        if not all(isinstance(space, type) and issubclass(space, Space) for space in self.spaces):
+            raise InputError(f"on= takes kinds of space, such as evo.Bits, not {spaces!r}")
         expected = _ARGUMENTS[kind]
         parameters = list(inspect.signature(function).parameters.values())
         if sum(p.kind is not p.KEYWORD_ONLY for p in parameters) < len(expected):

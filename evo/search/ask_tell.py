@@ -60,9 +60,7 @@ class Search(Driver):
                 raise InputError("the search has spent its max_evaluations")
             with globals_restored():
                 self._asked = self._ask()
-        unscored = self._asked[1]
-        decoded = self.storage.decode(unscored)
-        return self.storage.decode_each(unscored) if isinstance(decoded, dict) else decoded
+        return self._decoded(self._asked[1])
 
     def tell(self, fitness: Any) -> None:
         """Give the scores of the genomes from `ask()`, in their order, and so complete the generation."""

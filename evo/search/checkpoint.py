@@ -45,6 +45,8 @@ class Checkpoint:
     def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
         if path.is_dir():
             raise InputError(f"the checkpoint {path} is a folder; name a file")
+        if not (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_dir():
+            raise InputError(f"the checkpoint {path} cannot be written, because {folder} is a file")
         self.path, self.identity = path, identity
         self.due = time.monotonic() + SECONDS_BETWEEN_SAVES
 
@@ -65,6 +67,8 @@ class Checkpoint:
         started = time.monotonic()
         arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
         numbers = {name: value for name, value in state.items() if name not in arrays}
+        for name in (name for name, values in arrays.items() if values.dtype.hasobject):
+            raise InputError(f"a checkpoint stores numbers and text, and {name} holds Python objects")
         self.path.parent.mkdir(parents=True, exist_ok=True)
         header = {"checkpoint_format": FORMAT, "identity": self.identity, "numbers": numbers}
         write_archive(self.path, header, arrays)

@@ -56,6 +56,8 @@ class Controls:
                 raise InputError(f"{name} must be a function, not {getattr(self, name)!r}")
         if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in self.caught):
             raise InputError(f"catch must be an exception type or a tuple of them, not {self.catch!r}")
+        if not isinstance(self.checkpoint, str | PathLike | None):
+            raise InputError(f"checkpoint must be the name of a file, not {self.checkpoint!r}")
         self.workers = core_count() if self.workers == -1 else check_count("workers", self.workers, most=512)
 
     @property

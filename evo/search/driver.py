@@ -2,6 +2,7 @@
 
 import math
 import time
+import zlib
 from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -52,6 +53,8 @@ class Driver(ABC):
             raise InputError("a plain DEAP toolbox cannot be checkpointed: its individuals would need pickle")
         self.storage.check_room(self.size)
         self.evaluator = Evaluator(toolbox, self.storage, self.signs, controls)
+        if self.evaluator.relative and self.size < 2:
+            raise InputError("a relative fitness scores a whole population, not a lone individual")
         self._initial = self._adopt(controls.initial)
         self._final_samples = min(_FINAL_SAMPLES, size) * (self.evaluator.noisy > self.evaluator.relative)
         if self.evaluator.noisy and self.budget < self.size:
@@ -127,9 +130,14 @@ class Driver(ABC):
             population=self.storage.copies(population.genomes),
             population_fitness=population.fitness.copy() if several else population.fitness[:, 0].copy(),
             history=self._logbook.columns(),
-            front=None if front is None else self.storage.decode(self.storage.copies(front.genomes)),
+            front=None if front is None else self._decoded(self.storage.copies(front.genomes)),
             front_fitness=None if front is None else front.fitness,
         )
+
+    def _decoded(self, genomes: Genomes) -> Any:
+        """`genomes` as the user reads them, one item each: rows of an array, or a list."""
+        decoded = self.storage.decode(genomes)
+        return self.storage.decode_each(genomes) if isinstance(decoded, dict) else decoded
 
     def _adopt(self, initial: Any) -> Genomes | None:
         if initial is None or (hasattr(initial, "__len__") and not len(initial)):
@@ -169,6 +177,7 @@ class Driver(ABC):
         leader = population.leader
         if self.evaluator.noisy or len(self.signs) > 1:
             self._best, self.best_generation = population.take(np.array([leader])), self.generation
+            self._confirm_target()
         row: dict[str, Any] = {"generation": self.generation, "evaluations": self.evaluator.evaluations}
         row |= statistics(population, leader) | columns
         if len(self.signs) == 1 and self._best is not None:
@@ -188,7 +197,7 @@ class Driver(ABC):
     def _shown(self) -> Population:
         """A copy of the population, which a user's function cannot harm."""
         shown = self.population.take(np.arange(len(self.population)))
-        shown.generation = self.generation
+        shown.genomes, shown.generation = self.storage.copies(shown.genomes), self.generation
         return shown
 
     def _stop_reason(self) -> str | None:
@@ -211,10 +220,19 @@ class Driver(ABC):
 
     def _target_met(self) -> bool:
         target: Any = self.controls.target
+        if self.budget < self._final_samples:
+            return False
         if len(self.signs) == 1 and self._best is not None:
             return self._best.standing(0) >= (True, 0.0, (self.signs * target).item())
         fitness = self.population.fitness[self.population.sound]
         return bool(((fitness - target) * self.signs >= 0).all(axis=1).any())
+
+    def _confirm_target(self) -> None:
+        """One lucky sample must not end a run."""
+        has_one_target = self.controls.target is not None and len(self.signs) == 1
+        if self._final_samples and has_one_target and self._target_met():
+            assert self._best is not None
+            self._best = self._measured_afresh(self._best)
 
     def _measured_afresh(self, best: Population) -> Population:
         """The score that made an individual the best was probably a lucky one."""
@@ -228,8 +246,9 @@ class Driver(ABC):
 
     def _open_checkpoint(self) -> Checkpoint | None:
         controls, path = self.controls, offered_checkpoint()
-        # What a callback has gathered would be lost on resuming, so such a search starts again.
-        if controls.checkpoint is None and (not path or controls.callback or self.storage.space is None):
+        # What a user's watcher has gathered would be lost on resuming, so such a search starts again.
+        is_watched = controls.callback is not None or callable(controls.progress)
+        if controls.checkpoint is None and (not path or is_watched or self.storage.space is None):
             return None
         identity = self._identity() | {
             "method": type(self).__name__,
@@ -239,16 +258,22 @@ class Driver(ABC):
             "kind of fitness": [self.evaluator.noisy, self.evaluator.relative],
             "use of constraints": self.evaluator.constraints is not None,
             "seed": self._seeded_as,
+            "set of initial solutions": None
+            if self._initial is None
+            else zlib.crc32(self._initial.tobytes()),
         }
         checkpoint = Checkpoint(Path(controls.checkpoint or path or ""), identity)
         if state := checkpoint.load():
             self._restore(state)
             if self.generation > (controls.generations or math.inf):
                 raise InputError(f"{checkpoint.path} is already at generation {self.generation}")
-            if self._best is not None and not self.evaluator.agrees_with(self._best):
+            if self.evaluator.evaluations > (controls.max_evaluations or math.inf):
                 raise InputError(
-                    f"the checkpoint {checkpoint.path} is of a run with another fitness function"
+                    f"{checkpoint.path} is already at {self.evaluator.evaluations:,} evaluations"
                 )
+            assert self._best is not None
+            if change := self.evaluator.changed_since(self._best, self.population):
+                raise InputError(f"the checkpoint {checkpoint.path} is of a run with {change}")
             self.stopped_by = self._stop_reason()
         return checkpoint
 
@@ -264,7 +289,8 @@ class Driver(ABC):
         try:
             while self.stopped_by is None:
                 self._advance()
-                is_due = time.monotonic() >= checkpoint.due
+                # Saving at once shows a file that cannot be written before there is work to lose.
+                is_due = time.monotonic() >= checkpoint.due or (asked and self.generation == 1)
                 if self._resumable and (asked or is_due or state):
                     state = self._state()
                 if is_due:
@@ -288,7 +314,7 @@ class Driver(ABC):
     def _restore(self, state: State) -> None:
         for name in _COUNTERS:
             setattr(self, name, state[name])
-        self._standing = (self._standing[0], self._standing[1], self._standing[2])
+        self._standing = tuple(state["_standing"])  # JSON made it a list.
         self.evaluator.evaluations, self.evaluator.failures = state["evaluations"], state["failures"]
         self.population = Population.from_arrays(under_prefix("population", state), self.signs)
         self._best = Population.from_arrays(under_prefix("best", state), self.signs)

@@ -15,14 +15,13 @@ from evo.errors import InputError
 from evo.genomes import Genomes, show_genome
 from evo.randomness import draw_seed, seed_globals
 from evo.search.controls import Controls
-from evo.search.objective import Floats, Objective, Scores, as_table, violation_of
+from evo.search.individuals import Decoded
+from evo.search.objective import Catch, Floats, Objective, Scores, as_table, violation_of
 from evo.search.population import Population
-from evo.search.storage import Storage
+from evo.search.storage import Rows, Storage
 from evo.search.toolbox import unwrap
 from evo.threads import single_threaded_environment
 from evo.usercode import pickle_with_code
-
-Catch = tuple[type[BaseException], ...]
 
 
 @dataclass(frozen=True)
@@ -64,14 +63,16 @@ class Evaluator:
         self.evaluations = self.failures = 0
         registered = getattr(toolbox, "evaluate", _nothing_to_call)
         inner, arguments, settings = unwrap(registered)
-        self._declared = isinstance(inner, Objective)
-        objective = inner if self._declared else Objective(registered)
+        is_declared = isinstance(inner, Objective)
+        objective = inner if is_declared else Objective(registered)
         self.vectorized, self.relative = objective.vectorized, objective.relative
         # A decorator from `toolbox.decorate` hides the declaration, but its wrapper is as noisy.
         self.noisy = objective.noisy or getattr(registered, "noisy", False) is True
         function = objective.function
-        if self._declared and (arguments or settings):
+        if is_declared and (arguments or settings):
             function = partial(function, *arguments, **settings)
+        elif not is_declared and isinstance(storage, Rows):
+            function = partial(_call_as_individual, function, storage.weights)
         self._caller = _Caller(function, objective.noisy, catch, len(signs))
         own_map = getattr(toolbox, "map", map)
         self._map = None if unwrap(own_map)[0] is map else own_map
@@ -89,7 +90,7 @@ class Evaluator:
 
     def told(self, genomes: Genomes, answers: Any, rng: Generator) -> Population:
         """`genomes` with the user's own `answers`. The generator moves as if we had called the function."""
-        as_table(answers.fitness if isinstance(answers, Scores) else answers, len(genomes), "tell()")
+        as_table(answers, len(genomes), "tell()")
         seed_globals(draw_seed(rng))
         return self._scored(genomes, answers, rng)
 
@@ -101,7 +102,7 @@ class Evaluator:
             return _call_on_rows(self._caller, self.storage.decode(genomes), rng)
         if self.vectorized:
             return self._rows_in_workers(genomes)
-        each = self.storage.decode_each(genomes) if self._declared else self.storage.individuals(genomes)
+        each = self.storage.decode_each(genomes)
         if self.workers > 1 or self._map:
             return self._each_in_workers(each, seed)
         if self._draws_from_globals is None:
@@ -119,7 +120,6 @@ class Evaluator:
             traits = {
                 name: as_table(v, count, f"the trait {name!r}")[:, 0] for name, v in answers.traits.items()
             }
-            answers = answers.fitness
         fitness = as_table(answers, count, "the fitness function")
         if fitness.shape[1] != len(self.signs):
             raise InputError(
@@ -131,22 +131,23 @@ class Evaluator:
             self.failures += int(failed.any(axis=1).sum())
         self.evaluations += count
         self.storage.scored(genomes, fitness)
-        violation = violation_of(self.constraints, self.storage, genomes, rng)
+        violation = violation_of(self.constraints, self.storage, genomes, rng, self._caller.catch)
         return Population(genomes, fitness, self.signs, violation, traits)
 
-    def agrees_with(self, stored: Population) -> bool:
-        """Whether a `stored` individual's score is this function's. The calls are not counted."""
+    def changed_since(self, best: Population, population: Population) -> str | None:
+        """Which function, if any, no longer gives these stored scores. The calls are not counted."""
 
-        def measure(seed: int) -> Floats:
-            answers = self._answers(stored.genomes, np.random.default_rng(seed))
-            return as_table(
-                answers.fitness if isinstance(answers, Scores) else answers, 1, "the fitness function"
-            )
+        def fitness(rng: Generator) -> Floats:
+            return as_table(self._answers(best.genomes, rng), 1, "the fitness function")
 
-        if self.noisy or np.allclose(first := measure(0), stored.fitness, rtol=1e-9, atol=0, equal_nan=True):
-            return True
-        # A function that disagrees with itself proves nothing by disagreeing with the checkpoint.
-        return not np.array_equal(first, measure(1), equal_nan=True)
+        def violation(rng: Generator) -> Any:
+            return violation_of(self.constraints, self.storage, population.genomes, rng, self._caller.catch)
+
+        if not self.noisy and _contradicts(fitness, best.fitness):
+            return "another fitness function"
+        if population.violation is not None and _contradicts(violation, population.violation):
+            return "other constraints"
+        return None
 
     def _each_in_workers(self, each: Sequence[Any], seed: int) -> list[Any]:
         if self._map and self.workers == 1:
@@ -176,12 +177,23 @@ class Evaluator:
         return list(pool.map(partial(_in_worker, call, self._pickled), jobs))
 
 
+def _contradicts(measure: Callable[[Generator], Floats], stored: Floats) -> bool:
+    if np.allclose(first := measure(np.random.default_rng(0)), stored, rtol=1e-9, atol=0, equal_nan=True):
+        return False
+    # A function that disagrees with itself proves nothing by disagreeing with what is stored.
+    return np.array_equal(first, measure(np.random.default_rng(1)), equal_nan=True)
+
+
 def _call_on_rows(caller: _Caller, rows: Any, rng: Generator | None = None) -> Any:
     try:
         return caller.function(rows, rng) if caller.noisy else caller.function(rows)
     except Exception as error:
         error.add_note(f"The fitness function was evaluating the genomes {show_genome(rows)}")
         raise
+
+
+def _call_as_individual(function: Callable[..., Any], weights: Sequence[float], genome: Any) -> Any:
+    return function(Decoded.of(genome, weights))
 
 
 def _call_on_share(caller: _Caller, job: tuple[Sequence[Any], int]) -> list[Any]:

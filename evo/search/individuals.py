@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from typing import Any
 
+import numpy as np
 from deap import base
 
 from evo.genomes import Space
@@ -52,3 +53,25 @@ class Individual(list[Any]):
         own = {name: value for name, value in vars(self).items() if name not in ("space", "constraints")}
         vars(twin).update({name: deepcopy(value, memo) for name, value in own.items()})
         return twin
+
+
+class Decoded:
+    """A decoded genome that also has a `fitness`, whose weights DEAP's penalty decorators read."""
+
+    fitness: Fitness
+
+    @staticmethod
+    def of(genome: Any, weights: Sequence[float]) -> "Decoded":
+        decoded: Decoded = _DecodedDict(genome) if isinstance(genome, dict) else genome.view(_DecodedArray)
+        decoded.fitness = Fitness(weights)
+        return decoded
+
+
+class _DecodedDict(dict[str, Any], Decoded):
+    pass
+
+
+class _DecodedArray(np.ndarray[Any, Any], Decoded):
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Sums and products are ordinary numbers and arrays."""
+        return array[()] if return_scalar else array

@@ -3,6 +3,7 @@
 import functools
 import numbers
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 from evo.errors import InputError
 from evo.genomes import Genomes, Space, show_genome
 from evo.operators.deap_calls import deap_generator
+from evo.search.individuals import Decoded
 
 Floats = NDArray[np.float64]
+Catch = tuple[type[BaseException], ...]
+
+_HISTORY_COLUMNS = {"generation", "evaluations", "best", "mean", "median", "worst", "best_so_far", "feasible"}
 
 
 class Scores:
@@ -23,6 +28,8 @@ class Scores:
     """
 
     def __init__(self, fitness: ArrayLike, **traits: ArrayLike) -> None:
+        for name in traits.keys() & _HISTORY_COLUMNS:
+            raise InputError(f"a trait cannot be named {name!r}: the history has such a column already")
         self.fitness, self.traits = fitness, traits
 
 
@@ -58,18 +65,33 @@ class Objective:
             raise InputError("a relative fitness scores a whole population, not a lone individual")
         space = getattr(individual, "space", space)
         argument = [individual] if self.vectorized else individual
-        if space is not None:
-            genomes = space.as_rows(individual)
-            space.repair(genomes)
-            genomes = genomes.astype(space.dtype)
+        if isinstance(individual, Decoded):
+            argument = _as_one_row(individual) if self.vectorized else individual
+        elif space is not None:
+            genomes = _stored(individual, space)
             argument = space.decode(genomes) if self.vectorized else space.decode_each(genomes)[0]
             if hasattr(individual, "constraints"):
                 individual[:] = genomes[0].tolist()
                 violation = violation_of(individual.constraints, space, genomes, deap_generator())
                 individual.fitness.violation = 0.0 if violation is None else float(violation[0])
         answer = self.function(argument, *([deap_generator()] if self.noisy else []), **keywords)
-        values = as_table(answer.fitness if isinstance(answer, Scores) else answer, 1, "the fitness function")
-        return tuple(values[0].tolist())
+        return tuple(as_table(answer, 1, "the fitness function")[0].tolist())
+
+
+def _stored(individual: Any, space: Space) -> Genomes:
+    if not hasattr(individual, "fitness"):
+        # A bare sequence may also be a decoded solution.
+        with suppress(InputError):
+            return space.encode(individual)
+    genomes = space.as_rows(individual)
+    space.repair(genomes)
+    return genomes.astype(space.dtype)
+
+
+def _as_one_row(genome: Any) -> Any:
+    if isinstance(genome, dict):
+        return {name: np.array([value]) for name, value in genome.items()}
+    return np.array([genome])
 
 
 def vectorized(function: Callable[..., Any]) -> Objective:
@@ -87,22 +109,43 @@ def relative(function: Callable[..., Any]) -> Objective:
     return Objective(function, vectorized=True, noisy=True, relative=True)
 
 
-def violation_of(constraints: Any, decoder: Any, genomes: Genomes, rng: Generator) -> Floats | None:
-    """How far each genome is from feasible: the sum of its constraint values above zero."""
+def violation_of(
+    constraints: Any, decoder: Any, genomes: Genomes, rng: Generator, catch: Catch = ()
+) -> Floats | None:
+    """How far each genome is from feasible: the sum of its constraint values above zero.
+
+    It is infinite where they are NaN, or raise an exception that is to be caught.
+    """
     if constraints is None:
         return None
     declared = constraints if isinstance(constraints, Objective) else Objective(constraints)
     extra = [rng] if declared.noisy else []
     if declared.vectorized:
-        answers = declared.function(decoder.decode(genomes), *extra)
-    else:
-        answers = [declared.function(genome, *extra) for genome in decoder.decode_each(genomes)]
-    values = as_table(answers, len(genomes), "the constraints", truths=False)
+        return _excess(declared.function(decoder.decode(genomes), *extra), len(genomes))
+    answers = {}
+    for place, genome in enumerate(decoder.decode_each(genomes)):
+        try:
+            answers[place] = declared.function(genome, *extra)
+        except catch:
+            pass
+        except Exception as error:
+            error.add_note(f"The constraints were evaluating the genome {show_genome(genome)}")
+            raise
+    violation = np.full(len(genomes), np.inf)
+    if answers:
+        violation[list(answers)] = _excess(list(answers.values()), len(answers))
+    return violation
+
+
+def _excess(answers: Any, rows: int) -> Floats:
+    values = as_table(answers, rows, "the constraints", truths=False)
     return np.asarray(np.where(np.isnan(values), np.inf, np.maximum(values, 0)).sum(axis=1))
 
 
 def as_table(answers: Any, rows: int, source: str, *, truths: bool = True) -> Floats:
     """A function's `answers` as a fresh (rows × values) array, or an error that says what they were."""
+    if isinstance(answers, Scores):
+        answers = answers.fitness
     try:
         table = np.array(answers)
     except ValueError:

@@ -40,7 +40,7 @@ def refuse_misspelt_slots(toolbox: Toolbox) -> None:
     """A filled toolbox runs on its defaults whatever else is registered, so a near miss would go unseen."""
     for name in filter(str.isalpha, vars(toolbox).keys() - _KNOWN):
         nearest = [slot for slot, kind in SLOTS.items() if kind == name]
-        nearest += difflib.get_close_matches(name, _ATTRIBUTES, cutoff=0.7)
+        nearest += difflib.get_close_matches(name, _ATTRIBUTES, cutoff=0.75)
         if nearest:
             raise InputError(f"the toolbox has {name!r}, which nothing reads; did you mean {nearest[0]}?")
 
@@ -54,7 +54,7 @@ class _Slot:
         self.inner, arguments, self.settings = unwrap(self.registered)
         self.name: str = getattr(self.inner, "__name__", type(self.inner).__name__)
         module = getattr(self.inner, "__module__", None) or ""
-        self.deap_name = self.name if module.startswith("deap.") else ""
+        self.deap_name = _deap_name(self.inner)
         self.ours = isinstance(self.inner, Operator)
         self.built_in = self.ours and module.startswith("evo.operators.")
         self.description = f"{self.name}({', '.join(f'{k}={_show(v)}' for k, v in self.settings.items())})"
@@ -215,6 +215,17 @@ class _Share:
         return self.values < other.values
 
 
+def _deap_name(function: Any) -> str:
+    """The name of the DEAP operator that `function` is, or is a decorator round; otherwise nothing."""
+    if inspect.isfunction(function) and function.__code__.co_flags & inspect.CO_VARARGS:
+        held = inspect.getclosurevars(function).nonlocals.values()
+        wrapped = [unwrap(value)[0] for value in held if callable(value)]
+        if len(wrapped) == 1 and wrapped[0] is not function:
+            return _deap_name(wrapped[0])
+    is_deaps = (getattr(function, "__module__", None) or "").startswith("deap.")
+    return getattr(function, "__name__", type(function).__name__) if is_deaps else ""
+
+
 def _safe_on_arrays(mate: Callable[..., Any]) -> Callable[..., Any]:
     """On NumPy individuals, swapping slices gives the first the second's genes and loses its own."""
 
@@ -223,10 +234,10 @@ def _safe_on_arrays(mate: Callable[..., Any]) -> Callable[..., Any]:
             return mate(first, second)
         one, other = np.asarray(first), np.asarray(second)
         before = one.copy()
-        mate(one, other)
+        children = mate(first, second)
         shared = slice(min(len(one), len(other)))
         np.copyto(other[shared], before[shared], where=(one != before)[shared])
-        return first, second
+        return children
 
     return safe
 

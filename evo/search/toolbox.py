@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
+import numpy as np
 from deap.base import Toolbox
 
 from evo import operators
@@ -18,7 +19,7 @@ Goal = Callable[..., Any] | Literal[True] | None
 
 
 class Evaluate(Objective):
-    """The `evaluate` slot: it takes any sequence of stored genes, and always answers with a tuple."""
+    """The `evaluate` slot: it takes a genome, stored or decoded, and always answers with a tuple."""
 
     def __init__(self, function: Callable[..., Any], space: Space) -> None:
         super().__init__(function)
@@ -40,8 +41,8 @@ def make_toolbox(
 ) -> Toolbox:
     """A `deap.base.Toolbox` that will `maximize` or `minimize` a function of genomes from `space`.
 
-    A function that returns several values needs `objectives=`, their number, or `weights=`, in which -1
-    turns one of them the other way. `constraints` is a function whose values are ≤ 0 when satisfied.
+    A function that returns several values needs `objectives=`, their number, or DEAP's `weights=`: under
+    `maximize`, -1 minimises that objective. `constraints` is a function whose values are ≤ 0 when satisfied.
     For ask and tell, which need no function, say `maximize=True` or `minimize=True`.
     """
     refuse_unknown(unknown, ["maximize", "minimize", "objectives", "weights", "constraints"])
@@ -49,21 +50,30 @@ def make_toolbox(
         raise InputError(f"the first argument must be a space, such as evo.Bits(100), not {space!r}")
     if (maximize is None) == (minimize is None):
         raise InputError("give the fitness function as either maximize= or minimize=")
-    goal, direction = (maximize, 1.0) if minimize is None else (minimize, -1.0)
-    if weights is None:
-        weights = (1.0,) * check_count("objectives", 1 if objectives is None else objectives)
-    elif objectives not in (None, len(weights)):
-        raise InputError(f"there are {objectives} objectives but {len(weights)} weights")
+    goal = maximize if minimize is None else minimize
+    weights = _signed(weights, objectives, is_minimized=minimize is not None)
 
     toolbox = Toolbox()
     toolbox.space, toolbox.constraints = space, constraints
-    toolbox.register("individual", new_individual, toolbox, tuple(direction * weight for weight in weights))
+    toolbox.register("individual", new_individual, toolbox, weights)
     toolbox.register("population", new_population, toolbox)
     if goal is not True and goal is not None:
         toolbox.register("evaluate", Evaluate(goal, space))
     _register_choices(toolbox, space, len(weights), is_noisy=isinstance(goal, Objective) and goal.noisy)
     _register_variation(toolbox, space)
     return toolbox
+
+
+def _signed(weights: Any, objectives: int | None, *, is_minimized: bool) -> tuple[float, ...]:
+    """Weights as DEAP means them: positive to maximise, negative to minimise."""
+    if weights is None:
+        weights = (1.0,) * check_count("objectives", 1 if objectives is None else objectives)
+    given = [check_number("a weight", weight) for weight in np.ravel(np.array(weights, dtype=object))]
+    if objectives not in (None, len(given)):
+        raise InputError(f"there are {objectives} objectives but {len(given)} weights")
+    if is_minimized and min(given, default=0) < 0 < max(given):
+        raise InputError("for weights of both signs, give the function as maximize=; -1 then minimises")
+    return tuple(-abs(weight) if is_minimized else weight for weight in given)
 
 
 def _register_choices(toolbox: Toolbox, space: Space, objectives: int, *, is_noisy: bool) -> None:

@@ -15,12 +15,12 @@ from threadpoolctl import threadpool_limits
 
 from evo.errors import InputError
 from evo.study.catalogue import built_in_scenarios
-from evo.study.inputs import relocated, with_companions
+from evo.study.inputs import relocated
 from evo.study.outcomes import Job
 from evo.study.task import Failure, Finished, Task
 from evo.study.versions import differing_versions, package_versions
 from evo.threads import limit_threads
-from evo.usercode import forget_modules_in
+from evo.usercode import forget_modules_in, with_companions
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60

@@ -50,7 +50,8 @@ class Comparison:
         values = np.array([outcomes.numbers(self.measure.name) for outcomes in self.outcomes])
         if values.dtype.kind not in "biuf" or values.ndim != 2 or not np.isfinite(values).all():
             raise InputError(
-                f"{self.measure.name} must be one finite number in every replicate to be compared"
+                f"{self.measure.name} must be one finite number in every replicate to be compared;"
+                " replicates.csv has its values"
             )
         return values.astype(np.float64)
 

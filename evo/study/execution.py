@@ -35,6 +35,10 @@ class Means:
     def __post_init__(self) -> None:
         if self.jobs not in (None, -1):
             check_count("--jobs", self.jobs, most=1024)
+        if self.progress and not callable(self.progress):
+            raise InputError(
+                f"progress must be a function of the replicates done and in all, not {self.progress!r}"
+            )
 
 
 def carry_out(

@@ -1,15 +1,14 @@
 """The files that a study's parameters name: their digests, and finding them again."""
 
-import ast
 import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from evo.errors import InputError
+from evo.usercode import with_companions
 
 _CODE_REFERENCE = re.compile(r"(.+?\.py)(:.*)?", re.DOTALL)
 
@@ -21,6 +20,8 @@ def named_files(values: Iterable[Any]) -> list[str]:
         if isinstance(value, tuple | list):
             found += named_files(value)
         elif isinstance(value, Path) or (isinstance(value, str) and "." in value):
+            if isinstance(value, Path) and not value.exists():
+                raise InputError(f"{value}: no such file")
             name, _ = _split(str(value))
             found += [name] * os.path.isfile(name)  # noqa: PTH113 (Path.is_file raises on long text)
     return found
@@ -35,18 +36,6 @@ def relocated(value: Any, places: Mapping[str, Path]) -> Any:
     if isinstance(value, str) and (parts := _split(value))[0] in places:
         return f"{places[parts[0]]}{parts[1]}"
     return value
-
-
-def with_companions(path: Path) -> list[Path]:
-    """`path` and, for Python, the modules and packages beside it that it imports, directly or not."""
-    files = [path]
-    for file in files:  # The list grows as it is walked.
-        for name in sorted(_imported_names(file)):
-            beside = [path.with_name(f"{name}.py")]
-            if name != "evo" and (path.with_name(name) / "__init__.py").is_file():
-                beside = sorted(path.with_name(name).rglob("*.py"))
-            files += [other for other in beside if other.is_file() and other not in files]
-    return files
 
 
 def digest(path: Path) -> str:
@@ -103,15 +92,3 @@ def _split(text: str) -> tuple[str, str]:
     """The file that `text` may name, and what follows it."""
     code = _CODE_REFERENCE.fullmatch(text)
     return (code[1], code[2] or "") if code else (text, "")
-
-
-def _imported_names(file: Path) -> set[str]:
-    names = set()
-    # A file that does not parse is reported when it is loaded.
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(file.read_bytes())) if file.suffix == ".py" else ():
-            if isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                names.add(node.module)
-    return {name.partition(".")[0] for name in names}

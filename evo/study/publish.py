@@ -10,7 +10,7 @@ from typing import Any
 
 from evo.errors import InputError
 from evo.files import write_atomically
-from evo.records import Report
+from evo.records import Measure, Report
 from evo.study.flags import as_text
 from evo.study.folder import Config
 from evo.study.outcomes import Job, as_plain
@@ -19,19 +19,27 @@ from evo.study.spreadsheet import csv_pieces
 from evo.study.stored import Study
 from evo.usercode import loading_only
 
-_OUR_FILES = ("config.json", "summary.json", "history.csv", "conclusion.npz", "failures.txt")
+_OUR_FILES = (
+    "config.json",
+    "summary.json",
+    "history.csv",
+    "replicates.csv",
+    "conclusion.npz",
+    "failures.txt",
+)
 
 
 def publish(study: Study, scenario: Scenario, *, page: bool, cut_short: bool = False) -> Study:
     """Write the results of `study` into its folder, and return it with its summary and findings."""
     config = study.config
+    # These come first, so that a fault in the report costs nothing else.
+    write_atomically(study.folder / "history.csv", csv_pieces(study.history))
+    write_atomically(study.folder / "replicates.csv", csv_pieces(study.replicates))
     report = _report_on(study, scenario)
     unfinished = [job for job in config.jobs if job not in study.finished]
     if unfinished or cut_short:
         report = _marked_as_partial(report, unfinished, len(config.jobs))
     summary = _finite(json.loads(json.dumps(dict(report.summary), default=as_plain)))
-    write_atomically(study.folder / "history.csv", csv_pieces(study.history))
-    write_atomically(study.folder / "replicates.csv", csv_pieces(study.replicates))
     write_atomically(study.folder / "summary.json", json.dumps(summary, indent=2, allow_nan=False) + "\n")
     for name, content in _files_of(report, config, scenario, page=page):
         if name.casefold() in _OUR_FILES or not re.fullmatch(r"[^./\\:][^/\\:]*", name):
@@ -47,7 +55,7 @@ def command_for(config: Config, scenario: Scenario) -> str:
     for name, values in config.vary.items():
         texts = [f"[{as_text(value)}]" if isinstance(value, list) else as_text(value) for value in values]
         words += ["--vary", f"{name}={','.join(texts)}"]
-    if config.measure and config.measure["name"] != getattr(scenario.measure, "name", None):
+    if config.measure and Measure(**config.measure) != scenario.measure:
         words += ["--measure", f"{config.measure['name']}:{'max' if config.measure['maximize'] else 'min'}"]
     return shlex.join([*words, "--runs", str(config.runs), "--seed", str(config.seed)])
 

@@ -24,6 +24,7 @@ from evo.study.scenario import Scenario
 from evo.study.schedule import Progress
 from evo.study.stored import Study
 from evo.study.task import Task
+from evo.study.variation import parse_measure
 from evo.study.versions import differing_versions, package_versions
 
 Place = str | PathLike[str]
@@ -63,7 +64,7 @@ def compare(
     /,
     vary: Mapping[str, Iterable[Any]],
     *,
-    measure: Measure | None = None,
+    measure: Measure | str | None = None,
     runs: int | None = None,
     seed: Seed = None,
     jobs: int | None = None,
@@ -75,18 +76,16 @@ def compare(
 ) -> Study:
     """Do what `evo compare` does: `run` the grid of the values in `vary` on shared seeds, and test them.
 
-    They are judged by the scenario's MEASURE, unless another `measure` is given.
+    They are judged by the scenario's MEASURE, unless another `measure` is given, such as "NAME:max".
     """
     loaded = Scenario(find_scenario(str(scenario)))
-    measure = measure or loaded.measure
+    measure = parse_measure(measure) if isinstance(measure, str) else measure or loaded.measure
     if measure is None:
         raise InputError(f"{loaded.name} has no MEASURE to compare by; name one with --measure NAME:max")
     for name in vary.keys() & parameters.keys():
         raise InputError(f"{flag(name)} is both given and varied")
     grid = {
-        name: [
-            plain(loaded.flags.convert(name, v)) for v in ([values] if isinstance(values, str) else values)
-        ]
+        name: [plain(loaded.flags.convert(name, value)) for value in _listed(values)]
         for name, values in vary.items()
     }
     check_count("the number of variants", math.prod(map(len, grid.values())), least=2, most=MOST_VARIANTS)
@@ -122,7 +121,8 @@ def resume(
         if runs is not None and check_count("--runs", runs, config.runs, MOST_RUNS) > config.runs:
             config.runs = runs
             stored.write_config(config)
-            (stored.path / "summary.json").unlink(missing_ok=True)
+            for outdated in ("summary.json", "report.html"):
+                (stored.path / outdated).unlink(missing_ok=True)
         if differences := differing_versions(config.versions):
             _log.warning("New replicates may differ from an unbroken study's, as we have %s", differences)
         return carry_out(task, config, stored, places, means)
@@ -144,6 +144,10 @@ def report(folder: Place, /, scenario: Place | None = None) -> Study:
         if not can_report(study) or (loaded.conclude and not config.vary and study.conclusion is None):
             raise InputError(f"the study in {stored.path} is unfinished; go on with it by evo resume")
         return publish(study, loaded, page=True)
+
+
+def _listed(values: Any) -> Iterable[Any]:
+    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def _built_in(config: Config) -> Path:
@@ -190,4 +194,5 @@ def _task_for(
     allowed: frozenset[Path] | None = None,
 ) -> Task:
     variants = [config.parameters | varied for varied in config.variants]
-    return Task(scenario, relocated(variants, places), config.seed, folder.checkpoints.absolute(), allowed)
+    measure, checkpoints = config.measure["name"] if config.measure else None, folder.checkpoints.absolute()
+    return Task(scenario, relocated(variants, places), config.seed, checkpoints, allowed, measure)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from evo.errors import InputError
+from evo.errors import InputError, refuse_unknown
 from evo.randomness import seed_globals
 from evo.records import Outcome, Outcomes
 from evo.search.checkpoint import offering_checkpoints
@@ -42,6 +42,7 @@ class Task:
     """A study's work as plain data, which can go to another process.
 
     `variants` holds every parameter of each variant. If `allowed` is given, no other user's file is run.
+    A comparison's `measure` must be among the numbers of every outcome.
     """
 
     scenario_path: Path
@@ -49,6 +50,7 @@ class Task:
     seed: int
     checkpoints: Path | None = None
     allowed: frozenset[Path] | None = None
+    measure: str | None = None
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -70,9 +72,11 @@ class Task:
         try:
             with self._seeded(job.replicate) as rng, offering_checkpoints(stem):
                 result = storable(scenario.replicate(parameters, rng), "replicate()")
+            if self.measure:
+                refuse_unknown([self.measure], result.numbers, "measure")
         except InputError as error:
             result = Failure(str(error), is_mistake=True)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if isinstance(error, OSError) and error.errno in _DISK_IS_FULL:
                 raise
             result = Failure(traceback.format_exc())

@@ -84,3 +84,28 @@ def test_a_file_that_is_no_checkpoint_is_not_overwritten(tmp_path):
     with pytest.raises(evo.InputError, match="not a file of evo's"):
         evo.evolve(evo.make_toolbox(SPACE, minimize=bowl), checkpoint=path)
     assert path.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"constraints": lambda x: x[0] + 0.5}, "other constraints"),
+        ({"initial": [0.5] * 4}, "initial solutions"),
+        ({"max_evaluations": 20}, "already at"),
+    ],
+)
+def test_a_checkpoint_of_other_controls_is_refused(change, cause, tmp_path):
+    toolbox = evo.make_toolbox(SPACE, minimize=bowl)
+    controls = {"constraints": lambda x: x[0] - 0.9, "seed": 1, "checkpoint": tmp_path / "saved.npz"}
+    evo.evolve(toolbox, 10, 10, **controls)
+    with pytest.raises(evo.InputError, match=cause):
+        evo.evolve(toolbox, 10, 20, **controls | change)
+
+
+def test_a_checkpoint_that_cannot_be_written_is_refused_in_the_first_generation(tmp_path):
+    toolbox, seen = evo.make_toolbox(SPACE, minimize=bowl), []
+    with pytest.raises(evo.InputError, match="holds Python objects"):
+        evo.evolve(toolbox, checkpoint=tmp_path / "saved.npz", record=lambda p: {"note": seen.append(p)})
+    assert len(seen) == 1
+    with pytest.raises(evo.InputError, match="is a file"):
+        evo.evolve(toolbox, checkpoint=f"{__file__}/saved.npz")

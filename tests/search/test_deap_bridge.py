@@ -261,3 +261,57 @@ def test_what_a_plain_toolbox_cannot_do(tmp_path):
         evo.evolve(toolbox)
     with pytest.raises(evo.InputError, match="would need pickle"):
         run_plain(toolbox, checkpoint=tmp_path / "state")
+
+
+@pytest.mark.parametrize("is_registered", [True, False])
+def test_evaluate_and_its_penalty_see_decoded_genomes(is_registered):
+    def closeness(x):
+        return -abs(x.sum() - 7)
+
+    toolbox = evo.make_toolbox(evo.BinaryReals(0, 10, 1, gray=True), maximize=is_registered or closeness)
+    if is_registered:
+        toolbox.register("evaluate", closeness)
+    assert evo.evolve(toolbox, 30, 30, seed=1).best == pytest.approx(7, abs=0.01)
+    toolbox.decorate("evaluate", tools.DeltaPenalty(lambda x: x[0] < 5, -100))
+    assert 4.99 < evo.evolve(toolbox, 30, 30, seed=1).best[0] < 5
+
+
+@pytest.mark.parametrize("passed_on", [lambda genome: genome, tuple])
+def test_a_decorator_may_pass_a_decoded_genome_on_to_a_vectorized_function(passed_on):
+    toolbox = evo.make_toolbox(evo.RandomKeys(6), maximize=evo.vectorized(lambda rows: rows @ np.arange(6)))
+    toolbox.decorate("evaluate", lambda evaluate: lambda genome: evaluate(passed_on(genome)))
+    result = evo.evolve(toolbox, 30, 40, seed=1)
+    assert (result.best.tolist(), result.fitness) == ([0, 1, 2, 3, 4, 5], 55)
+
+
+def test_deaps_traps_are_guarded_behind_a_decorator_that_hides_the_name():
+    toolbox = plain_toolbox(individual_class(np.ndarray), random_bits, lambda bits: (bits.sum(),))
+    toolbox.decorate("mate", tools.History().decorator)
+    toolbox.register("select", lambda individuals, count: individuals)
+    # With no selection or mutation, crossover only moves the ones about.
+    assert np.ptp(run_plain(toolbox, generations=10, mutpb=0).history["mean"]) == 0
+
+    toolbox = evo.make_toolbox(BITS, minimize=sum)
+    toolbox.register("survive", ops.generational)
+    toolbox.register("select", tools.selRoulette)
+    toolbox.decorate("select", lambda select: lambda *arguments: select(*arguments))
+    assert evo.evolve(toolbox, 100, 20, seed=1).history["mean"][-1] < 6
+
+
+def test_a_callback_cannot_harm_plain_individuals():
+    def scribble(population):
+        for individual in population.genomes:
+            individual[:] = [0] * 30
+
+    toolbox = plain_toolbox(individual_class(list), random_bits, lambda bits: (sum(bits),))
+    assert run_plain(toolbox, generations=5, callback=scribble).best == run_plain(toolbox, generations=5).best
+
+
+@pytest.mark.parametrize("weights", [1, -1, (-1.0,)])
+def test_minimize_minimizes_whichever_way_its_weight_is_signed(weights):
+    assert evo.evolve(evo.make_toolbox(BITS, minimize=sum, weights=weights), 30, 30, seed=1).fitness == 0
+
+
+def test_mixed_weights_under_minimize_are_ambiguous():
+    with pytest.raises(evo.InputError, match="both signs"):
+        evo.make_toolbox(BITS, minimize=sum, weights=(1, -1))

@@ -306,3 +306,25 @@ def test_history_costs_a_few_numbers_a_generation():
         tracemalloc.stop()
     *_, (short, long) = itertools.pairwise(peaks)
     assert (long - short) / 1000 < 200
+
+
+def test_a_lucky_sample_does_not_meet_a_target():
+    toolbox = evo.make_toolbox(
+        evo.Bits(20), maximize=evo.noisy(lambda bits, rng: bits.sum() + rng.normal(0, 10))
+    )
+    assert evo.evolve(toolbox, 30, 20, target=35, seed=1).stopped_by == "generations"
+    assert evo.evolve(toolbox, 30, 200, target=15, seed=1).stopped_by == "target"
+
+
+def test_constraints_that_raise_show_the_genome_or_are_caught():
+    toolbox = evo.make_toolbox(evo.Bits(8), maximize=sum, constraints=lambda bits: -1 // int(1 - bits[0]))
+    with pytest.raises(ZeroDivisionError) as raised:
+        evo.evolve(toolbox, seed=1)
+    assert "genome [1, " in raised.value.__notes__[0]
+    assert evo.evolve(toolbox, 30, 30, catch=ZeroDivisionError, seed=1).best.tolist() == [0] + [1] * 7
+
+
+def test_the_front_of_named_genes_has_a_solution_for_each_point():
+    space = evo.Mixed({"the x": evo.Integers(0, 5)}, kind=["a"])
+    toolbox = evo.make_toolbox(space, minimize=lambda genes: (genes["the x"], -genes["the x"]), objectives=2)
+    assert evo.evolve(toolbox, 30, 10, seed=1).front == [{"the x": x, "kind": "a"} for x in range(6)]

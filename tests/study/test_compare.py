@@ -71,3 +71,31 @@ def test_commas_inside_a_value():
         "mutate": ["gaussian:rate=0.1,sigma=2", "swap"],
         "pay_offs": ["[3,0,5,1]", "[4,0,5,1]"],
     }
+
+
+def test_operators_in_two_folders_each_get_their_own_helper_as_it_is_now():
+    def means():
+        vary = {"mutate": ["a/ops.py:fill", "b/ops.py:fill"]}
+        study = evo.compare("function_max", vary, generations=2, population=4, runs=2, seed=1, report=False)
+        return study.history["mean"].reshape(2, 2, 2)[:, 0, 1].round(2).tolist()
+
+    for folder, bit in (("a", 0), ("b", 1)):
+        Path(folder).mkdir()
+        Path(folder, "helper.py").write_text(f"BIT = {bit}")
+        Path(folder, "ops.py").write_text(
+            "import evo, helper\n@evo.mutation\ndef fill(genomes, rng): genomes[:] = helper.BIT"
+        )
+    assert means() == [0, 3.14]
+    Path("b/helper.py").write_text("BIT = 0")
+    assert means() == [0, 0]
+
+
+def test_a_misspelt_measure_is_refused_before_anything_is_stored(command):
+    status, _, errors = command("compare draws.py --vary shift=0,1 --measure cots:min --out study")
+    assert (status, errors) == (2, "evo: unknown measure 'cots'; did you mean cost?\n")
+    assert not Path("study").exists()
+
+
+def test_the_command_to_repeat_keeps_a_reversed_measure():
+    study = evo.compare("draws.py", {"shift": [0, 1]}, measure="cost:max", runs=2)
+    assert "--measure cost:max" in (study.folder / "report.html").read_text("utf-8")

@@ -144,3 +144,22 @@ def test_listing_and_help_import_nothing_heavy():
         "import sys, evo.cli as c; c.main(['list']); c.main(['--help']); assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+def test_a_replicate_that_exits_is_a_failure(command):
+    Path("exits.py").write_text("import sys\nreport = replicate = lambda *_: sys.exit(0)")
+    status, _, errors = command("run exits.py")
+    assert status == 1
+    assert "SystemExit" in errors
+
+
+def test_a_text_value_may_look_like_a_negative_number(command):
+    assert "not '-5'" in command("run schema --schema -5")[2]
+
+
+def test_files_may_follow_flags_but_the_scenario_comes_first(command):
+    assert "name the scenario first" in command("run --shift 3 draws.py")[2]
+    assert command("run --runs 2 draws.py --out study")[0] == 0
+    assert command("resume study --runs 3 --no-report draws.py")[0] == 0
+    assert len(evo.load("study").outcomes) == 3
+    assert not Path("study/report.html").exists()
