@@ -14,6 +14,13 @@ from evo.resources import SCENARIOS
 if TYPE_CHECKING:
     from evo.operators.base import Operator
 
+# Told by hand, because importing it would load Numba.
+_EDGE_ASSEMBLY = (
+    "crossover",
+    "evo.tsp.edge_assembly",
+    "Shorten each route with a few edges of the other (EAX). Settings: instance, children. For Permutation.",
+)
+
 
 def built_in_scenarios() -> dict[str, Path]:
     """Their files, by name."""
@@ -53,9 +60,9 @@ def operator_rows() -> list[tuple[str, str, str]]:
                 settings = ", ".join(f"{name}={value}" for name, value in own.items())
                 about = (operator.__doc__ or "").partition("\n")[0].replace("`", "")
                 about += f" Settings: {settings}." * bool(settings)
-                rows.append(
-                    (kind, name, about + f" For {operator.suits}." * (kind in ("crossover", "mutation")))
-                )
+                about += f" For {operator.suits}." * (kind in ("crossover", "mutation"))
+                rows.append((kind, name, about))
+        rows += [_EDGE_ASSEMBLY] * (kind == "crossover")
     return rows
 
 

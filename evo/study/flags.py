@@ -97,6 +97,8 @@ class Flags:
     def placeholder(self, name: str) -> str:
         """What stands for the flag's value in the help."""
         kind = _alternatives(self.types[name])[0]
+        if self.takes_several(name) and typing.get_args(kind):
+            kind = typing.get_args(kind)[0]
         if typing.get_origin(kind) is Literal:
             return "|".join(map(str, typing.get_args(kind)))
         return {int: "N", float: "X", Path: "FILE"}.get(kind, "VALUE")

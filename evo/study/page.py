@@ -35,7 +35,7 @@ def page_files(report: Report, config: Config, about: str, command: str) -> Iter
         tables=[_shown(table) for table in report.tables if table.shown],
         about=about.split("\n\n"),
         command=command,
-        parameters=[(name, as_text(value)) for name, value in fixed.items() if value is not None],
+        parameters=[(name, as_text(value)) for name, value in fixed.items() if value not in (None, [])],
     )
     yield "report.html", page
 
