@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ def run() -> Iterator[Row]:
         yield from selection()
         yield from accuracies()
         yield from estimators()
+        yield from from_a_table()
 
 
 def evolved_network(name, x, y) -> Iterator[Row]:
@@ -90,6 +92,19 @@ def neighbour_queries() -> Iterator[Row]:
             yield Row(
                 f"{work} {count:,} points", best_time(ours, 3), "SciPy KDTree", best_time(theirs, 3), goal=0.9
             )
+        ours, theirs = (
+            best_time(lambda searcher=searcher: [searcher.query(query) for query in queries[:5000]], 3)
+            for searcher in (index, tree)
+        )
+        yield Row(f"5,000 single queries among {count:,} points", ours, "SciPy KDTree", theirs, goal=0.9)
+        yield Row(
+            f"100 linear searches among {count:,} points",
+            best_time(lambda i=index: i.linear_search(queries[:100]), 1, warm_up=False),
+        )
+        yield Row(
+            f"count the cost of search among {count:,} points",
+            best_time(lambda n=count: learning.search_costs([n], 3, seed=1), 1, warm_up=False),
+        )
         yield Row(
             f"top of a median-split tree of {count:,} points",
             best_time(lambda p=points: learning.median_split_tree(p, 6), 1),
@@ -136,12 +151,7 @@ def selection() -> Iterator[Row]:
 def accuracies() -> Iterator[Row]:
     for name, load in (("wine", load_wine), ("breast cancer", load_breast_cancer)):
         with tempfile.TemporaryDirectory() as folder:
-            x, y = load(return_X_y=True)
-            path, header = (
-                Path(folder, "data.csv"),
-                ",".join([*(f"x{i}" for i in range(x.shape[1])), "class"]),
-            )
-            np.savetxt(path, np.column_stack([x, y]), "%.10g", ",", header=header, comments="")
+            path = write_table(folder, *load(return_X_y=True))
             start = time.perf_counter()
             study = evo.run(
                 "classify",
@@ -177,3 +187,30 @@ def estimators() -> Iterator[Row]:
         ):
             seconds = best_time(lambda m=model, x=x, y=y: m.fit(x, y), 1, warm_up=False)
             yield Row(f"fit {type(model).__name__} to {rows:,} × 20", seconds)
+        seconds = best_time(lambda x=x, y=y: learning.train_perceptron(x, y), 1)
+        yield Row(f"50 perceptron epochs on {rows:,} × 20", seconds)
+
+
+def from_a_table() -> Iterator[Row]:
+    settings, rng = learning.Settings(), np.random.default_rng(1)
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in (500, 5000):
+            path = write_table(folder, *make_classification(rows, 20, random_state=1))
+            read = partial(learning.read_dataset, path, ["class"], classify=True)
+            data = read()
+            folds = learning.make_folds(data, 5, rng)
+            for work, call in (
+                ("read_points", partial(learning.read_points, path)),
+                ("read_dataset", read),
+                (
+                    "cross_validate knn, mlp and rbf",
+                    partial(learning.cross_validate, data, settings, folds, rng),
+                ),
+            ):
+                yield Row(f"{work}: {rows:,} × 20", best_time(call, 1, warm_up=False))
+
+
+def write_table(folder, x, y) -> Path:
+    path, names = Path(folder, "data.csv"), [*(f"x{i}" for i in range(x.shape[1])), "class"]
+    np.savetxt(path, np.column_stack([x, y]), "%.10g", ",", header=",".join(names), comments="")
+    return path

@@ -1,5 +1,6 @@
 """The table reader beside pandas', which is told the dialect."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,8 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Row, best_time
+from benchmarks.harness import Row, best_time, time_process
 from evo.tables import read_table
+
+OURS = "import sys, evo.tables; evo.tables.read_table(sys.argv[1]).matrix()"
+THEIRS = "import sys, pandas; pandas.read_csv(sys.argv[1])"
 
 
 def run() -> Iterator[Row]:
@@ -21,11 +25,18 @@ def run() -> Iterator[Row]:
                 ("numbers", plain, {}),
                 ("decimal commas", plain, {"sep": ";", "decimal": ","}),
                 ("numbers with gaps", plain.mask(plain > 99), {}),
+                ("names and numbers", plain.assign(name=plain.index.map("stop {}".format)), {}),
             ):
                 path = Path(folder, "table.csv")
                 frame.to_csv(path, index=False, **dialect)
                 ours = best_time(
-                    lambda path=path: read_table(path).matrix(allow_empty=True), 2, warm_up=False
+                    lambda path=path: read_table(path).matrix(list("xyz"), allow_empty=True), 2, warm_up=False
                 )
                 theirs = best_time(lambda path=path, dialect=dialect: pd.read_csv(path, **dialect), 2)
                 yield Row(f"read {rows:,} rows of {kind}", ours, "pandas", theirs)
+
+            plain.to_csv(path, index=False)
+            ours, memory = time_process(sys.executable, "-c", OURS, str(path))
+            theirs, their_memory = time_process(sys.executable, "-c", THEIRS, str(path))
+            note = f"peak {memory:,.0f} MB against {their_memory:,.0f}"
+            yield Row(f"import, and read {rows:,} rows of numbers", ours, "pandas", theirs, note=note)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial import KDTree
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from evo.errors import InputError, check_count, check_memory
@@ -12,7 +12,7 @@ from evo.randomness import Seed, as_generator
 from evo.threads import thread_count
 
 # Beyond this, squared distances overflow.
-_LARGEST_COORDINATE = 1e150
+_LARGEST_SUM_OF_SQUARES = 1e300
 # Up to here, sorting the queries and starting threads cost more than they save.
 _FEW_QUERIES = 1000
 
@@ -28,8 +28,9 @@ class NeighbourIndex:
     """A k-d tree over `points` (points × dimensions), built once for any number of queries."""
 
     def __init__(self, points: ArrayLike) -> None:
-        self.points = _as_points("points", points)
-        self._tree = _build_tree(self.points, leafsize=10)
+        # The tree reads the points in place, so a caller's later edits would corrupt it.
+        self.points = _as_points("points", points).copy()
+        self._tree = _build_tree(self.points, leafsize=16)
 
     def query(self, queries: ArrayLike, k: int = 1) -> Neighbours:
         """The `k` nearest points to each of `queries` (queries × dimensions)."""
@@ -63,20 +64,20 @@ class NeighbourIndex:
         return rows
 
 
-def _build_tree(points: NDArray[np.float64], leafsize: int) -> KDTree:
+def _build_tree(points: NDArray[np.float64], leafsize: int) -> cKDTree:
     # Sliding-midpoint splits build in half the time of median splits, and answer as fast.
-    return KDTree(points, leafsize, balanced_tree=False, compact_nodes=False)
+    return cKDTree(points, leafsize, balanced_tree=False, compact_nodes=False)
 
 
 def _as_points(name: str, values: ArrayLike) -> NDArray[np.float64]:
     try:
-        points = np.atleast_2d(np.asarray(values, np.float64))
+        points = np.array(values, np.float64, copy=None, ndmin=2)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be rows of numbers, all of one length") from None
     if points.ndim != 2 or not points.size:
         raise InputError(f"{name} must be rows of coordinates, not the shape {points.shape}")
-    if not -_LARGEST_COORDINATE < points.min() <= points.max() < _LARGEST_COORDINATE:
-        raise InputError(f"{name} must have finite coordinates, below {_LARGEST_COORDINATE:g} in size")
+    if not np.vdot(points, points) < _LARGEST_SUM_OF_SQUARES:
+        raise InputError(f"{name} must have finite coordinates, small enough to be squared")
     return points
 
 

@@ -72,3 +72,10 @@ def test_the_perceptron_follows_rosenblatts_rule():
             weights += sign * row * (sign * row @ weights <= 0)
         np.testing.assert_allclose(recorded, weights)
     assert run.classify(X).tolist() == y.tolist()
+
+
+def test_later_edits_of_the_points_do_not_reach_the_index():
+    points = np.array([[0.0, 0.0], [5.0, 5.0]])
+    index = NeighbourIndex(points)
+    points[0] = 99
+    assert index.query([1, 0]).distances.tolist() == [[1]]
