@@ -34,6 +34,7 @@ def run():
         yield from _patrol_runs(patrol, optimum)
         yield from _move_rates(instance)
         yield from _beside_annealers(instance, optimum)
+        yield _beside_two_opt(instance)
         yield from _exact()
         for size in (1000, 10_000):
             yield from _searches(size)
@@ -61,7 +62,9 @@ def _timed(work, call, peer="", theirs=None, repeats=3):
     call()
     megabytes = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    return Row(work, seconds, peer, theirs and best_time(theirs, 1), note=f"{megabytes:.1f} MB")
+    return Row(
+        work, seconds, peer, theirs and best_time(theirs, 1, warm_up=repeats > 1), note=f"{megabytes:.1f} MB"
+    )
 
 
 def _patrol_runs(path, optimum):
@@ -106,7 +109,7 @@ def _move_rates(instance):
     yield row(
         "anneal, textbook, the whole call",
         rate(lambda: tsp.anneal(instance, "textbook", seed=0).moves),
-        note="ours includes 1,000 random starts, which outweigh its 20,000 moves",
+        note="only 20,000 moves; ours includes the distances, 1,000 random starts and the history",
     )
 
 
@@ -175,12 +178,22 @@ def _beside_annealers(instance, optimum):
         yield Row(work, ours, name, np.median(lengths), "km", goal=1, note=f"optimum {optimum:,.0f}")
 
 
+def _beside_two_opt(instance):
+    from python_tsp.heuristics import solve_tsp_local_search
+
+    routes = tsp.KeyedRoutes(instance)
+    keys = routes.sample(1, np.random.default_rng(0))
+    start = routes.order(routes.space.decode(keys)[0]).tolist()
+    theirs = partial(solve_tsp_local_search, _matrix(instance), start)
+    return _timed("KeyedRoutes.two_opt, a random patrol", partial(routes.two_opt, keys), "python-tsp", theirs)
+
+
 def _exact():
     from python_tsp.exact import solve_tsp_dynamic_programming
 
     small = tsp.Instance.from_points(_points(15))
     theirs = partial(solve_tsp_dynamic_programming, _matrix(small))
-    yield _timed("solve_exactly, 15 stops", partial(tsp.solve_exactly, small), "python-tsp", theirs)
+    yield _timed("solve_exactly, 15 stops", partial(tsp.solve_exactly, small), "python-tsp", theirs, 1)
     for size in (100, 150):
         seconds, proven = [], 0
         for seed in range(7):

@@ -31,7 +31,9 @@ MAX_MOVES = 10**13
 STAGES = 200
 """The temperatures of the `auto` schedule, and about as many rows of history."""
 
-_MOST_SHUFFLED = 20_000
+_MOST_UNTANGLED = 5000
+_MOST_SHUFFLED = 20_000_000
+"""The cities of all random starts together."""
 # Python regains control, and so sees Ctrl-C, at least this often.
 _MOVES_A_CALL = 2**20
 _FEWEST_MOVES = 100
@@ -61,7 +63,7 @@ def anneal(
 
     The "textbook" schedule reverses random stretches while T falls from 1 by a factor of 0.999 a move.
     "auto" suits the temperatures to the instance, joins near neighbours, and also moves short stretches.
-    A `Cooling` gives other temperatures to the moves of "auto". Beyond 20,000 stops with coordinates, those
+    A `Cooling` gives other temperatures to the moves of "auto". Beyond 5,000 stops with coordinates, those
     moves start from a rough route instead.
     """
     called = time.perf_counter()
@@ -122,13 +124,13 @@ def _graph(problem: Problem, with_neighbours: bool) -> Graph:
 
 
 def _start(problem: Problem, metric: Metric, stream: Stream, nearby: bool) -> Indices:
-    if nearby and problem.size > _MOST_SHUFFLED and has_map(problem.closed_metric):
+    if nearby and problem.size > _MOST_UNTANGLED and has_map(problem.closed_metric):
         # Untangling a random tour takes time that grows with the square of its size.
         leaf_order = KDTree(positions(problem.closed_metric), leafsize=2).indices
         return np.asarray(problem.to_tours([leaf_order])[0])
     cities = np.arange(problem.size, dtype=np.uint32)
     best = cities.copy()
-    count = min(RANDOM_STARTS, RANDOM_STARTS * _MOST_SHUFFLED // problem.size)
+    count = min(RANDOM_STARTS, _MOST_SHUFFLED // problem.size)
     shortest_shuffle(metric, cities, best, count, stream)
     if not problem.instance.closed:
         best = np.roll(best, -int(best.argmax()))[1:]

@@ -82,11 +82,11 @@ def test_crowds_of_coincident_stops_are_each_visited_together():
 
 
 def test_a_huge_instance_starts_from_a_rough_route_that_keeps_its_ends():
-    points = np.random.default_rng(1).random((21_000, 2))
+    points = np.random.default_rng(1).random((6000, 2))
     tour = evo.tsp.anneal(evo.tsp.Instance.from_points(points).with_route(start=5, end=9), moves=100, seed=1)
     assert (tour.order[0], tour.order[-1]) == (5, 9)
     # The shortest tour is about 0.71 √n long (Beardwood, Halton and Hammersley), and a random one 0.52 n.
-    assert tour.length < 3 * 0.71 * math.sqrt(21_000)
+    assert tour.length < 3 * 0.71 * math.sqrt(6000)
 
 
 def test_a_seed_repeats_a_run():
