@@ -36,7 +36,6 @@ def run() -> Iterator[Row]:
                 yield Row(f"read {rows:,} rows of {kind}", ours, "pandas", theirs)
 
             plain.to_csv(path, index=False)
-            ours, memory = time_process(sys.executable, "-c", OURS, str(path))
-            theirs, their_memory = time_process(sys.executable, "-c", THEIRS, str(path))
-            note = f"peak {memory:,.0f} MB against {their_memory:,.0f}"
-            yield Row(f"import, and read {rows:,} rows of numbers", ours, "pandas", theirs, note=note)
+            ours, _ = time_process(sys.executable, "-c", OURS, str(path))
+            theirs, _ = time_process(sys.executable, "-c", THEIRS, str(path))
+            yield Row(f"import, and read {rows:,} rows of numbers", ours, "pandas", theirs)

@@ -132,7 +132,7 @@ class SheetSource:
                 title, self._values = _first_table(path, book, visible if sheet is None else [sheet])
         except calamine.PasswordError:
             raise InputError(f"{path}: the workbook has a password; save a copy without one") from None
-        except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
             raise InputError(f"{path}: not a workbook that can be read ({error})") from None
         several = len(visible) > 1
         self.name = f"{path}, sheet {title!r}" if several else str(path)

@@ -131,14 +131,6 @@ class DataTable:
             values[:, index] = self.numbers(name, allow_empty=allow_empty)
         return values
 
-    def number_rows(self) -> list[NDArray[np.float64]]:
-        """The numbers of each row, where rows may differ in length but have no gaps."""
-        values = self.matrix(allow_empty=True)
-        empty = np.isnan(values)
-        for row, index in np.argwhere(empty[:, :-1] & ~empty[:, 1:])[:1]:
-            raise self.error(row, self.names[index], "expected a number")
-        return [row[:count] for row, count in zip(values, (~empty).sum(axis=1), strict=True)]
-
     def labelled_matrix(self) -> LabelledMatrix:
         """The table as a square matrix, with labels above it, beside it, both or neither."""
         columns, first_row = list(self.names), 0

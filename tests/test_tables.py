@@ -112,7 +112,7 @@ def test_chinese_names_in_gbk(read):
 def test_ragged_rows_without_a_header(read, text):
     table = read(text)
     assert not table.has_header
-    assert [row.tolist() for row in table.number_rows()] == [[1.5, 2, 3, 4], [5, 6]]
+    np.testing.assert_equal(table.matrix(allow_empty=True), [[1.5, 2, 3, 4], [5, 6, np.nan, np.nan]])
 
 
 def test_headers_that_are_hard_to_see(read):
@@ -289,6 +289,22 @@ def test_faults_in_workbooks_are_named(workbook):
         read_table(path)
 
 
+def test_damaged_workbooks_give_our_error_or_a_table(workbook):
+    path, rng, refused = workbook(a=[["x", "y"], [1, 2], [3, 4]]), random.Random(3), 0
+    sound = path.read_bytes()
+    for _ in range(600):
+        content = bytearray(sound)
+        # The archive's directory, at the end, is the part that no checksum guards.
+        for _ in range(3):
+            content[-rng.randint(1, 800)] = rng.randrange(256)
+        path.write_bytes(content)
+        try:
+            assert read_table(path).matrix().tolist() == [[1, 2], [3, 4]]
+        except InputError:
+            refused += 1
+    assert refused > 100
+
+
 def test_too_many_cells_are_refused(read, workbook, monkeypatch):
     monkeypatch.setattr(table_sources, "MAX_CELLS", 1000)
     for text in ("1,2\n" * 501, "1,2\n" * 200 + "1," * 50):
@@ -345,7 +361,7 @@ def test_damaged_files_give_our_error_or_a_table(read):
             tables += 1
             assert all(len(table.text(name)) == len(table) for name in table.names), letters
             assert table.line(len(table) - 1) > 0
-            for method in (table.matrix, table.number_rows, table.labelled_matrix):
+            for method in (table.matrix, table.labelled_matrix):
                 with suppress(InputError):
                     method()
     assert tables > 500

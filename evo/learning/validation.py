@@ -68,7 +68,6 @@ def record_replicate(held_out: HeldOut, final: Learners) -> Outcome:
     arrays = {
         "held_out": held_out.answers[:, tested],
         "kept": held_out.kept,
-        "chosen": final.kept,
         "new": final.predict(data.new),
         "grid": final.predict(Rows(_view(data).grid)),
     }
