@@ -16,6 +16,7 @@ from numpy.random import Generator
 import evo
 from evo.errors import check_chance, check_count
 from evo.ipd import dynamics_report as dynamics
+from evo.ipd.game import MOST_INDIVIDUALS
 from evo.ipd.tournament_settings import TournamentParameters
 
 
@@ -35,7 +36,7 @@ class Parameters(TournamentParameters):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("generations", self.generations)
-        check_count("population", self.population, least=2)
+        check_count("population", self.population, least=2, most=MOST_INDIVIDUALS)
         check_chance("mutation", self.mutation)
         check_chance("intensity", self.intensity)
 

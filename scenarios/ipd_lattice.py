@@ -42,7 +42,7 @@ class Parameters:
     """The cells along each side of the grid."""
     generations: int = 400
     """How often each cell may change."""
-    neighbours: int = 8
+    neighbours: Literal[4, 8] = 8
     """8, or 4 to leave out the diagonals."""
     self_play: bool = True
     """Let each cell play itself too."""

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from evo.intervals import mean_interval
 from evo.ipd.experiment_report import Experiment, counted, published_table
 from evo.ipd.settings import GameParameters
 from evo.records import Outcomes, Report
@@ -65,9 +66,8 @@ class _Coevolution(Experiment):
 
     def change(self, earlier: int, later: int) -> int:
         """1 or -1 if the share of C's rose or fell between two generations by more than chance; else 0."""
-        changes = self.cooperation[:, later] - self.cooperation[:, earlier]
-        clear = max(_SWING, 2 * changes.std() / np.sqrt(len(changes)))
-        return int(np.sign(changes.mean())) if abs(changes.mean()) > clear else 0
+        change, low, high = mean_interval(self.cooperation[:, later] - self.cooperation[:, earlier])
+        return 0 if abs(change) <= _SWING or low <= 0 <= high else int(np.sign(change))
 
     @cached_property
     def fell(self) -> bool:

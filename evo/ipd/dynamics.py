@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from evo.compiled import kernel
 from evo.errors import InputError, check_chance, check_count, check_memory
+from evo.ipd.game import MOST_INDIVIDUALS
 from evo.randomness import Seed, as_generator
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
-
-MOST_INDIVIDUALS = 10**7
 
 # A share below this is gone: arithmetic on still smaller, subnormal, numbers is a hundred times slower.
 _EXTINCT = 1e-300

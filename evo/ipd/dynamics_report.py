@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.intervals import mean_interval
-from evo.ipd.heat_map import draw_heat_map, heat_map_size
+from evo.ipd.heat_map import draw_heat_map, heat_map_size, short
 from evo.plotting import PALETTE, draw_runs
 from evo.records import Chart, Table
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 Floats = NDArray[np.float64]
@@ -110,8 +112,8 @@ class Shares:
             linewidth=0.2,
         )
         labels = [self.names[index] for index in self.colours] + [f"{len(others)} more"] * bool(others)
-        axes.legend(bands[: len(labels)][::-1], labels[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
-        axes.set(xlabel="generation", ylabel="share of the population (%)", ylim=(0, 100))
+        draw_key(axes, bands[: len(labels)][::-1], labels[::-1])
+        _label_axes(axes, top=100)
         axes.margins(x=0)
         axes.grid(False)
 
@@ -120,11 +122,16 @@ class Shares:
         for index, colour in self.colours.items():
             shares = 100 * self.runs[..., index]
             draw_runs(axes, np.arange(len(self.mean)), shares, colour=colour, label=self.names[index])
-        axes.set(xlabel="generation", ylabel="share of the population (%)", ylim=(0, None))
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+        draw_key(axes, axes.lines, [str(line.get_label()) for line in axes.lines])
+        _label_axes(axes, top=min(axes.get_ylim()[1], 102))
 
     def _shown_generations(self) -> NDArray[np.int64]:
         return np.unique(np.linspace(0, self.generations, _MOST_POINTS).round().astype(np.int64))
+
+
+def draw_key(axes: Axes, marks: Iterable[Artist], names: Iterable[str]) -> None:
+    """A legend beside the axes. One that matplotlib gathered would leave out a name that begins with _."""
+    axes.legend(list(marks), list(map(short, names)), loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def ecology_findings(shares: Shares) -> list[str]:
@@ -226,6 +233,11 @@ class Invasions:
         label = "chance of taking over ÷ a neutral mutant's"
         axes.figure.colorbar(image, ax=axes, label=label, shrink=0.7, extend="both", format="%g")
         axes.set(xlabel="resident", ylabel="mutant")
+
+
+def _label_axes(axes: Axes, top: float) -> None:
+    axes.set(xlabel="generation", ylabel="share of the population (%)", ylim=(0, top))
+    axes.locator_params(axis="x", integer=True)
 
 
 def _ecology_lead(shares: Shares) -> str:

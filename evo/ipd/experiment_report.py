@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from evo.ipd import portrait
 from evo.ipd.automata import Automaton
 from evo.ipd.game import Payoffs
+from evo.ipd.heat_map import short
 from evo.ipd.saving import from_json
 from evo.ipd.settings import GameParameters
 from evo.plotting import BLUE, GREEN, GREY, ORANGE, RED, draw_reference, draw_runs
@@ -193,9 +194,7 @@ class Experiment:
         axes.barh(rows - 0.2, self["tit_for_tat_points"][shown], 0.4, color=GREY, label="tit for tat")
         mutual = Payoffs(*rules.payoffs).R * rules.mean_rounds
         axes.axvline(mutual, color=GREEN, linestyle=":", label="mutual cooperation")
-        axes.set_yticks(
-            rows, [name if len(name) <= 30 else f"{name[:29]}…" for name in self["opponents"][shown]]
-        )
+        axes.set_yticks(rows, list(map(short, self["opponents"][shown])))
         axes.set_xlabel("points a game against each opponent")
         axes.grid(False, axis="y")
 

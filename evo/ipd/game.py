@@ -22,6 +22,7 @@ SWAPPED = [0, 2, 1, 3]
 ROUNDS = 151
 MOST_ROUNDS = 10**9
 LEAST_END_CHANCE = 1e-6
+MOST_INDIVIDUALS = 10**7
 
 History: TypeAlias = NDArray[np.int8]
 Memory: TypeAlias = Any

@@ -1,4 +1,4 @@
-"""A picture of a matrix with a row and a column for each strategy."""
+"""Strategies along the axes of a figure: their labels, and a matrix with a row and a column for each."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ MOST_LABELS = 100
 """More names than this do not fit along an axis."""
 
 
+def short(name: str) -> str:
+    """`name` as a label that leaves room for the figure. Its end is kept, where a copy has its number."""
+    return name if len(name) <= 26 else f"{name[:17]}…{name[-8:]}"
+
+
 def heat_map_size(names: list[str]) -> tuple[float, float]:
     """The inches that `draw_heat_map` needs."""
     rows = min(len(names), MOST_LABELS)
@@ -22,10 +27,10 @@ def heat_map_size(names: list[str]) -> tuple[float, float]:
 
 def draw_heat_map(axes: Axes, matrix: NDArray[Any], names: list[str], **style: Any) -> AxesImage:
     """Draw `matrix` (strategies × strategies). `style` is for `imshow`."""
-    image = axes.imshow(matrix, interpolation="nearest", **style)
+    image = axes.imshow(matrix, aspect="auto", interpolation="nearest", **style)
     if len(names) <= MOST_LABELS:
-        size = 9 if len(names) < 25 else 6.5
-        axes.set_xticks(range(len(names)), names, rotation=90, fontsize=size)
-        axes.set_yticks(range(len(names)), names, fontsize=size)
+        size, labels = 9 if len(names) < 25 else 6.5, list(map(short, names))
+        axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=size)
+        axes.set_yticks(range(len(names)), labels, fontsize=size)
     axes.grid(False)
     return image

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.ipd.dynamics_report import UNFEATURED, Shares
+from evo.ipd.dynamics_report import UNFEATURED, Shares, draw_key
 from evo.plotting import draw_reference
 from evo.records import Animation, Chart, Report
 
@@ -60,7 +60,7 @@ def _pictures(shares: Shares, frames: NDArray[np.uint8]) -> list[Chart | Animati
     caption = f"One more run, in {len(frames)} evenly spaced frames, coloured as in the other figures."
     return [
         Animation("lattice", "The lattice as it changes", lambda: frames, colours, caption),
-        Chart("last_grid", title, partial(_draw_grid, shares, frames[-1], colours), size=(8, 6)),
+        Chart("last_grid", title, partial(_draw_grid, shares, frames[-1], colours), size=(8, 5)),
     ]
 
 
@@ -79,8 +79,6 @@ def _draw_grid(shares: Shares, grid: NDArray[np.uint8], colours: list[str], axes
     )
     key = {shares.names[index]: colour for index, colour in shares.colours.items()}
     key |= {"the others": UNFEATURED} if UNFEATURED in colours else {}
-    axes.legend(
-        [Patch(color=colour) for colour in key.values()], key, loc="center left", bbox_to_anchor=(1, 0.5)
-    )
+    draw_key(axes, [Patch(color=colour) for colour in key.values()], key)
     axes.set(xlabel="column", ylabel="row")
     axes.grid(False)

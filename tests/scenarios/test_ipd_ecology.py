@@ -1,8 +1,11 @@
 """The ecology scenario, on the field of 1980 and on a pair whose fate is known."""
 
+import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import evo
+from evo.ipd.dynamics_report import Shares
 
 
 def run(tmp_path, **options):
@@ -25,3 +28,12 @@ def test_defectors_take_over_from_cooperators(tmp_path):
     assert summary["resist_invasion"] == ["always_defect"]
     figures = {path.stem for path in (tmp_path / "run").glob("*.png")}
     assert figures == {"shares", "courses", "moran", "fixation"}
+
+
+@pytest.mark.parametrize("draw", [Shares.draw_lines, Shares.draw_stack])
+def test_the_key_has_every_name_and_stays_narrow(draw):
+    axes = Figure().subplots()
+    draw(Shares(["_private", "long " * 30 + "(2)"], np.full((2, 3, 2), 0.5)), axes)
+    private, long = sorted(text.get_text() for text in axes.get_legend().get_texts())
+    assert (private, long[-3:]) == ("_private", "(2)")
+    assert len(long) < 30
