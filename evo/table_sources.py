@@ -81,7 +81,7 @@ def _parse_records(
     content: bytes, separator: str | None, shape: str, decimal: Decimal
 ) -> NDArray[np.void] | None:
     """A record a row. NumPy converts the numbers itself unless there are gaps, or commas that must stay."""
-    load: Callable[..., NDArray[np.void]] = partial(
+    load: Callable[..., NDArray[Any]] = partial(
         np.loadtxt,
         dtype=np.dtype([("", np.float64 if kind == "9" else object) for kind in shape]),
         comments=None,

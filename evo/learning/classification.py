@@ -117,7 +117,7 @@ def _prediction_findings(results: Results, votes: Votes) -> list[str]:
         findings.append(f"New row {row + 1}: {listed(answers)}.")
     if len(results.outcomes) == 1:
         return [*findings, "One seed cannot show how much of a prediction is chance; raise --runs."]
-    unsure = np.count_nonzero((agreement < 1).any(axis=0) | (winners != winners[0]).any(axis=0))
+    unsure = int(np.sum((agreement < 1).any(axis=0) | (winners != winners[0]).any(axis=0)))
     if unsure:
         return [
             *findings,
