@@ -104,10 +104,10 @@ class Machine(Automaton):
         last = check_count("a machine's number of states", len(self.states), most=MOST_STATES) - 1
         checked = []
         for number, state in enumerate(self.states):
-            if not isinstance(state, Sequence) or len(state) != 3 or state[0] not in ("C", "D"):
+            if not isinstance(state, Sequence) or len(state) != 3 or state[0] not in tuple("CDcd"):
                 raise InputError(f"state {number} must be 'C' or 'D' and two states to go to, not {state!r}")
             after_c, after_d = (check_count(f"the state after {number}", link, 0, last) for link in state[1:])
-            checked.append((state[0], after_c, after_d))
+            checked.append((state[0].upper(), after_c, after_d))
         object.__setattr__(self, "states", tuple(checked))
 
     @property

@@ -43,8 +43,8 @@ def load_strategy(path: Path) -> Automaton:
 def from_json(text: str, name: str = UNNAMED) -> Automaton:
     """The strategy that `to_json` wrote."""
     fields = _parse(text)
-    family = fields.pop("family", None)
-    if not isinstance(family, str) or family not in _FIELDS:
+    family = _folded(fields.pop("family", None))
+    if family not in _FIELDS:
         raise unknown_name("family", family, _FIELDS)
     for key in fields:
         if key not in _FIELDS[family] + _LABELS:
@@ -58,9 +58,9 @@ def from_json(text: str, name: str = UNNAMED) -> Automaton:
     if family == "machine":
         return Machine(fields["states"], **labels)
     chances = fields["cooperate_after"]
-    if not isinstance(chances, dict) or set(chances) != set(OUTCOMES):
+    if not isinstance(chances, dict) or set(chances) != set(map(_folded, OUTCOMES)):
         raise InputError(f"cooperate_after must give a chance for each of {', '.join(OUTCOMES)}")
-    return MemoryOne([chances[outcome] for outcome in OUTCOMES], fields["opening"], **labels)
+    return MemoryOne([chances[_folded(outcome)] for outcome in OUTCOMES], fields["opening"], **labels)
 
 
 def _labels(fields: dict[str, Any]) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def _parse(text: str) -> dict[str, Any]:
         raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None
-    if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
+    if not isinstance(fields, dict) or _folded(fields.pop("format", None)) != FORMAT:
         raise InputError(f'not a saved strategy, which has "format": "{FORMAT}"')
     if (version := fields.pop("version", None)) != VERSION:
         raise InputError(f"this evo reads format version {VERSION}, not {version!r}")
@@ -102,10 +102,14 @@ def _parse(text: str) -> dict[str, Any]:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, value in pairs:
-        if key in fields:
+        if _folded(key) in fields:
             raise InputError(f"the key {key!r} is given twice")
-        fields[key] = value
+        fields[_folded(key)] = value
     return fields
+
+
+def _folded(word: object) -> str:
+    return str(word).strip().lower()
 
 
 def _table(moves: object, opening: object, labels: dict[str, Any]) -> Table:

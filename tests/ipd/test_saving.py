@@ -31,6 +31,15 @@ def test_a_saved_strategy_plays_as_before(player, encoding, tmp_path):
     assert ipd.play(loaded, "random", seed=1) == ipd.play(player, "random", seed=1)
 
 
+@pytest.mark.parametrize("player", PLAYERS)
+@pytest.mark.parametrize("recase", [str.upper, str.lower])
+def test_letter_case_does_not_matter(player, recase, tmp_path):
+    file = tmp_path / "saved.json"
+    ipd.save_strategy(player, file)
+    file.write_text(recase(file.read_text("utf-8")), "utf-8")
+    assert ipd.strategy(file).genome.tolist() == player.genome.tolist()
+
+
 def test_a_file_written_by_hand_is_named_after_itself(tmp_path):
     (tmp_path / "echo.json").write_text(json.dumps(TIT_FOR_TAT))
     player = ipd.strategy(tmp_path / "echo.json")
