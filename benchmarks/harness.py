@@ -1,6 +1,5 @@
 """What every benchmark shares: a timer, a whole-process timer, and the row that it reports."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# A process inherits its parent's peak memory, so a small one has to start it.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -47,16 +54,11 @@ def best_time(work: Callable[[], object], repeats: int = 5, *, warm_up: bool = T
 
 
 def time_process(*command: str) -> tuple[float, float]:
-    """The wall seconds and peak megabytes of a command, run in an empty folder."""
+    """The wall seconds of a command, run in an empty folder, and its largest process's peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        told = subprocess.check_output([sys.executable, "-S", "-c", _STOPWATCH, *command], cwd=folder)
+    seconds, peak = map(float, told.split())
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def time_evo(*arguments: str, repeats: int = 2) -> tuple[float, float]:
