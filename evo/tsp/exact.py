@@ -36,7 +36,7 @@ _SEARCH = {"mip_rel_gap": 0} | {
     f"mip_heuristic_run_{name}": False for name in ("rins", "rens", "root_reduced_cost")
 }
 _PRECISION = 1e-9
-"""Where distances are not whole, a route is optimal if none is shorter by this share of its length."""
+"""Where lengths are not whole, or pass 1e9, a route is optimal if none is shorter by this share of its length."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +69,12 @@ def solve_exactly(
         order = anneal(instance, moves=_START_MOVES * instance.size, seed=0).order
     problem = reduce(instance)
     tour = problem.to_tours([instance.check_order(order)])[0]
-    program = _Program(problem, tour, deadline=time.perf_counter() + time_limit)
+    deadline = time.perf_counter() + time_limit
+    program = _Program(problem, tour, deadline)
     with suppress(_UnsolvedError):
-        program.solve()
+        # A program is precise to a share of its first tour, which a missing road may have made huge.
+        while program.solve() < program.first_length / 2:
+            program = _Program(problem, program.tour, deadline)
     best = problem.to_order(program.tour)
     length = instance.length(best)
     return Proof(best, length, length if program.proven else min(program.lower_bound, length))
@@ -91,26 +94,29 @@ class _Program:
         self._size, self.tour, self._bound = problem.size, tour, 0.0
         self._allowed = ~(np.tri if self._metric.symmetric else np.eye)(self._size, dtype=bool)
         self._fixed = self._marked(problem.fixed_edges)
+        self.first_length = length = _length(self._metric.matrix, tour)
         # The solver's tolerances are absolute, so it gets a typical edge of about a thousand.
-        length = float(self._metric.matrix[tour, np.roll(tour, -1)].sum())
         self._unit = 1.0 if self._metric.integral and length < 1e9 else (length or 1.0) / self._size / 1000
-        self._costs = self._metric.matrix / self._unit
+        # An edge that is longer than the known tour is of no use, however long it is.
+        self._costs = np.minimum(self._metric.matrix, 2 * length) / self._unit
         self.proven = self._size < 3 or length == 0
 
     @property
     def lower_bound(self) -> float:
-        bound = self._bound * self._unit * (1 - _PRECISION)
+        bound = max(self._bound * self._unit - _PRECISION * self.first_length, 0.0)
         return math.ceil(bound) if self._metric.integral else bound
 
-    def solve(self) -> None:
+    def solve(self) -> float:
+        """Make `tour` the shortest, and return its length."""
         if not self.proven:
             self._branch(self._relax())
             self.proven = True
+        return _length(self._metric.matrix, self.tour)
 
     @property
     def _to_beat(self) -> float:
         """The most that a tour may cost, if it is to count as shorter than the known one."""
-        length = float(self._costs[self.tour, np.roll(self.tour, -1)].sum())
+        length = _length(self._costs, self.tour)
         return length - 0.99 if self._metric.integral and self._unit == 1 else length * (1 - _PRECISION)
 
     def _relax(self) -> Floats:
@@ -220,6 +226,10 @@ class _Program:
     def _tour_of(self, edges: Indices) -> Indices:
         joined = sparse.csr_array((np.ones(len(edges)), edges.T), (self._size, self._size))
         return np.asarray(depth_first_order(joined, 0, not self._metric.symmetric, False), np.int64)
+
+
+def _length(costs: Floats, tour: Indices) -> float:
+    return float(costs[tour, np.roll(tour, -1)].sum())
 
 
 def _solved(result: Any) -> Any:

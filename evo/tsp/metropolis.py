@@ -13,6 +13,7 @@ from evo.tsp.stream import Stream, below
 
 _SHORT_STRETCH = 3
 _CHANCE_STEPS = 2**32 - 1
+_LOST_DIGITS = 1e-3
 
 
 class Move(NamedTuple):
@@ -80,6 +81,7 @@ def _walk(
     lengths: Floats,
 ) -> None:
     length, shortest, heading = _length(graph.metric, ring.order), _length(graph.metric, best), 1
+    peak = length
     for step in range(len(temperatures)):
         coldness = 1 / temperatures[step]
         for turn in range(moves):
@@ -91,11 +93,16 @@ def _walk(
                     _copy(ring.order, heading, best)
                 heading = _make(ring, move)
                 length += move.cost
+                peak = max(peak, length)
+                # Once the huge legs that stand for missing roads are gone, the sum holds their rounding.
+                if length < _LOST_DIGITS * peak:
+                    _face_forward(ring, heading)
+                    length = peak = _length(graph.metric, ring.order)
+                    heading = 1
         lengths[step, 0], lengths[step, 1] = length, min(length, shortest)
     if length < shortest:
         _copy(ring.order, heading, best)
-    if heading < 0:
-        _turn_round(ring)
+    _face_forward(ring, heading)
 
 
 @inlined
@@ -210,7 +217,8 @@ def _copy(tour: Cities, heading: int, copy: Cities) -> None:
 
 
 @inner
-def _turn_round(ring: Ring) -> None:
-    for city in range(len(ring.order)):
-        ring.place[city] = len(ring.order) - 1 - ring.place[city]
-        ring.order[ring.place[city]] = city
+def _face_forward(ring: Ring, heading: int) -> None:
+    if heading < 0:
+        for city in range(len(ring.order)):
+            ring.place[city] = len(ring.order) - 1 - ring.place[city]
+            ring.order[ring.place[city]] = city

@@ -9,7 +9,7 @@ import numpy as np
 from evo.errors import InputError, check_number, unknown_name
 from evo.tables import DataTable
 from evo.tsp.angles import LATITUDE, LONGITUDE, Degrees
-from evo.tsp.instance import MAX_DISTANCE, Instance
+from evo.tsp.instance import MAX_DISTANCE, MAX_STOPS, Instance
 from evo.tsp.matrix_table import instance_from_matrix, is_matrix
 from evo.tsp.metric import Floats
 from evo.tsp.stop_columns import Axes, Layout, find_axes, stop_names
@@ -39,6 +39,8 @@ def instance_from_table(
             )
         return instance_from_matrix(table, guessed=layout == "auto")
     axes, found = find_axes(table, layout, columns)
+    if (stops := len(table) * len(axes[0])) > MAX_STOPS:
+        raise InputError(f"{table.source}: there are {stops:,} stops, and the limit is {MAX_STOPS:,}")
     settled, assumptions = _settle(layout, found, axes, base is not None)
     if assumptions and len(table) == len(table.names) == 2:
         assumptions.append("If the table holds the distances between two stops, give --layout matrix.")

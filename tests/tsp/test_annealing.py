@@ -52,6 +52,17 @@ def test_the_prices_of_the_moves_add_up_to_the_routes_length(schedule, symmetric
     assert (history["best_so_far"] <= history["length"]).all()
 
 
+@pytest.mark.parametrize("no_road", [1e12, 1e99])
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_missing_roads_leave_no_rounding_in_the_length(rng, no_road, symmetric):
+    costs = np.where(rng.random((30, 30)) < 0.3, no_road, rng.random((30, 30)))
+    instance = evo.tsp.Instance.from_matrix(np.maximum(costs, costs.T) if symmetric else costs)
+    tour = evo.tsp.anneal(instance, moves=100_000, seed=1)
+    assert tour.history["length"][0] >= no_road
+    assert tour.history["best_so_far"][-1] == pytest.approx(tour.length, rel=1e-9)
+    assert tour.length < 1.5 * evo.tsp.solve_exactly(instance, order=tour.order).length
+
+
 def test_the_textbooks_temperatures():
     history = evo.tsp.anneal(POINTS, "textbook", seed=1).history
     assert history["moves"][-1] == 20_000

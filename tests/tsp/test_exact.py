@@ -30,6 +30,16 @@ def test_agrees_with_dynamic_programming_from_a_poor_start(seed):
     assert proof.length == pytest.approx(held_karp(costs))
 
 
+@pytest.mark.parametrize("no_road", [1e9, 1e12, 1e99])
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_a_start_over_missing_roads_does_not_blur_the_proof(rng, no_road, symmetric):
+    costs = np.where(rng.random((12, 12)) < 0.2, no_road, rng.random((12, 12)))
+    costs[0, 1] = no_road
+    costs = np.maximum(costs, costs.T) if symmetric else costs
+    proof = evo.tsp.solve_exactly(evo.tsp.Instance.from_matrix(costs), order=range(12))
+    assert proof.lower_bound == proof.length == pytest.approx(held_karp(costs))
+
+
 @pytest.mark.parametrize(("name", "optimum"), [("st70.tsp", 675), ("gr48.tsp", 5046), ("ftv38.atsp", 1530)])
 def test_proves_published_optima(shared, name, optimum):
     instance = evo.tsp.read(shared / "tsp/instances" / name)

@@ -198,6 +198,12 @@ def test_a_radius_is_not_ignored(load):
         load("x,y\n1,2\n3,4", radius=1)
 
 
+def test_too_many_stops_are_refused_with_the_files_name(load, monkeypatch):
+    monkeypatch.setattr("evo.tsp.stop_table.MAX_STOPS", 3)
+    with pytest.raises(InputError, match=r"stops\.csv: there are 4 stops, and the limit is 3"):
+        load(rows("x,y", "{x},{y}"))
+
+
 def test_a_matrix_of_one_stop(load):
     assert load(",A\nA,0").names == ("A",)
 
