@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+_COMPASS = {"NORTH": "N", "SOUTH": "S", "EAST": "E", "WEST": "W", "南纬": "S", "西经": "W"}
 _NUMBER = r"\d+(?:\.\d+)?"
 _ANGLE = re.compile(
     rf"""(?P<before>[-NSEW]?) \s*
@@ -25,6 +26,11 @@ class Degrees(NamedTuple):
 
     def __str__(self) -> str:
         return f"a {self.name} from -{self.limit:g} to {self.limit:g}"
+
+    def counts_backward(self, title: str) -> bool:
+        """Whether a column's title says that its degrees are south, or west."""
+        words = {_COMPASS.get(word, word) for word in re.findall(r"[^\W\d_]+", title.upper())}
+        return self.negative in words and self.positive not in words
 
     def read(self, cell: str) -> float:
         """The degrees in a cell such as -33.87, 33.87°S or S 33°52′12″; NaN if it holds no such angle."""

@@ -100,13 +100,28 @@ def _read_points(table: DataTable, axes: Axes, on_globe: bool) -> Floats:
 
 def _read_column(table: DataTable, title: str, angle: Degrees | None) -> Floats:
     """A column's numbers or, if it holds an `angle` in another notation, its degrees."""
-    if angle is None or table.is_numeric(title):
+    if angle is None:
         return table.numbers(title, allow_empty=True)
+    if table.is_numeric(title):
+        return _with_hemispheres(table, title, angle)
     cells = table.text(title)
     degrees = np.array([angle.read(cell) for cell in cells])
     for row in np.flatnonzero(np.isnan(degrees) & np.array([bool(cell) for cell in cells]))[:1]:
         raise table.error(row, title, f"expected a {angle.name} such as -33.5 or 33°30′{angle.negative}")
     return degrees
+
+
+def _with_hemispheres(table: DataTable, title: str, angle: Degrees) -> Floats:
+    """A column's degrees, signed by a title such as "lon (°W)", or by a next column of such letters."""
+    degrees, after = table.numbers(title, allow_empty=True), table.names.index(title) + 1
+    if angle.counts_backward(title) and not (degrees < 0).any():
+        return -degrees
+    if after == len(table.names) or table.is_numeric(table.names[after]):
+        return degrees
+    letters = [cell.upper() for cell in table.text(table.names[after])]
+    if not set(letters) <= {angle.positive, angle.negative}:
+        return degrees
+    return np.where([letter == angle.negative for letter in letters], -np.abs(degrees), degrees)
 
 
 def _checked_base(base: Sequence[float], axes: int, on_globe: bool) -> list[float]:

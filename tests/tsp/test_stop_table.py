@@ -85,6 +85,24 @@ def test_degrees_may_have_letters_minutes_and_seconds(load, latitude, longitude)
     assert instance.coordinates.ravel() == pytest.approx([-70.75, -33.51, 0.25, 0.5])
 
 
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("lon (°W),lat (°S)\n77,12", [-77, -12]),
+        ("西经,南纬\n77,12", [-77, -12]),
+        ("Longitude West,Latitude N\n-77,12", [-77, 12]),
+        ("lon E/W,lat N/S\n77,12", [77, 12]),
+    ],
+)
+def test_a_title_may_name_the_hemisphere(load, text, place):
+    assert load(text).coordinates.tolist() == [place]
+
+
+def test_hemispheres_may_have_columns_of_their_own(load):
+    instance = load("lat,NS,lon,EW,city\n12,S,77,W,Lima\n60,N,11,E,Oslo\n-34,s,151,e,Sydney")
+    assert instance.coordinates.tolist() == [[-77, -12], [11, 60], [151, -34]]
+
+
 @pytest.mark.parametrize("cell", ["-33S", "N33S", "33E", "33°75′N", "33.5°30′N", "north"])
 def test_a_doubtful_latitude_is_refused(load, cell):
     with pytest.raises(InputError, match="line 2, column 'lat': expected a latitude"):
