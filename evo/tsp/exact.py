@@ -36,7 +36,7 @@ _SEARCH = {"mip_rel_gap": 0} | {
     f"mip_heuristic_run_{name}": False for name in ("rins", "rens", "root_reduced_cost")
 }
 _PRECISION = 1e-9
-"""Where lengths are not whole, or pass 1e9, a route is optimal if none is shorter by this share of its length."""
+"""Where lengths are not whole, or pass 1e9, a route is optimal if none is shorter by this share."""
 
 
 @dataclass(frozen=True, eq=False)
