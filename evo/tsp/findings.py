@@ -75,8 +75,8 @@ class Findings:
         level, label = (self._bound, "lower bound") if self._optimum is None else (self._optimum, "optimum")
         mark = (level, f"{label}, {self.shown(level)}") if level else None
         caption = "The shortest length so far."
-        # A first drop that dwarfs the rest would flatten it.
-        if len(steps) > 2 and 0 < 5 * (curves[:, 1].mean() - last * (1 + SAME)) < first - last:
+        # The drop from a rough start may dwarf the rest, and would flatten it.
+        if first > 1.1 * last and 0 < 5 * (curves[:, 1].mean() - last * (1 + SAME)) < first - last:
             steps, curves = steps[1:], curves[:, 1:]
             caption += f" The start, at {self.shown(first)}, is left out."
         draw = partial(draw_lengths, steps=steps, curves=curves, step=step, unit=self.route.unit, mark=mark)
