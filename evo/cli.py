@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -226,6 +227,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if words is None:
         # Replicates use BLAS on one thread, and starting its pool only slows the imports.
         os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # A terminal may lack some of a finding's signs.
     try:
         _dispatch(sys.argv[1:] if words is None else words)
     except InputError as error:

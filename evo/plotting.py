@@ -65,6 +65,12 @@ def draw_reference(axes: Axes, y: float, label: str, *, colour: str = GREY, styl
     axes.axhline(y, color=colour, linestyle=style, linewidth=1.2, label=label)
 
 
+def shorten(name: str, width: int = 28) -> str:
+    """A user's `name` as a label of at most `width` letters. Its end is kept, where a number may be."""
+    end = (width - 1) // 3
+    return name if len(name) <= width else f"{name[: width - 1 - end]}…{name[len(name) - end :]}"
+
+
 def history_chart(
     outcomes: Outcomes, column: str, title: str, label: str, levels: Mapping[str, float] | None = None
 ) -> Chart:

@@ -16,6 +16,7 @@ from evo.fuzzy.fis_format import format_fis, parse_fis
 from evo.fuzzy.shapes import Floats
 from evo.fuzzy.system import Explanation, Inference, System
 from evo.fuzzy.variables import Variable
+from evo.plotting import shorten
 from evo.records import Chart, Outcome, Report, Table
 
 # More than these would make panels too small to read.
@@ -147,7 +148,7 @@ def _surface_chart(system: System, row: Floats, output: int) -> list[Chart]:
     return [
         Chart(
             _numbered("surface", output),
-            f"The control surface: {plots.shorten(target.name, 30)} runs from {low:.4g} to {high:.4g}",
+            f"The control surface: {shorten(target.name, 30)} runs from {low:.4g} to {high:.4g}",
             partial(plots.draw_surface, variables=variables, heights=heights),
             (caption + ("Where it is blank, no rule fires." if np.isnan(heights).any() else "")).strip(),
             size=(8, 5.5 if len(columns) == 2 else 4.5),
@@ -167,7 +168,7 @@ def _viewer_chart(system: System, steps: Explanation, output: int) -> Chart:
     caption = "Each row is a rule: how far its conditions hold (orange), and what it then concludes (blue)."
     if len(rules) < len(speaking) or inputs != used:
         caption += f" Shown: the strongest {len(rules)} of {len(speaking):,} rules, on {len(inputs)} inputs."
-    name, value = plots.shorten(system.outputs[output].name, 30), steps.outputs[output]
+    name, value = shorten(system.outputs[output].name, 30), steps.outputs[output]
     title = f"Rule {strongest[0] + 1} fires most strongly, and {name} comes to {value:.4g}"
     return Chart(
         _numbered("rule_viewer", output),

@@ -12,7 +12,7 @@ from evo.fuzzy.rules import Clause, term_words
 from evo.fuzzy.shapes import Floats
 from evo.fuzzy.system import Explanation, System
 from evo.fuzzy.variables import Variable
-from evo.plotting import BLUE, GREY, ORANGE, PALETTE, RED, YELLOW
+from evo.plotting import BLUE, GREY, ORANGE, PALETTE, RED, YELLOW, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,11 +104,6 @@ def draw_predictions(axes: Axes, name: str, actual: Floats, tuned: Floats, linea
     axes.axline((actual[0], actual[0]), slope=1, color=GREY, linewidth=0.8, linestyle="--", label="no error")
     axes.set(xlabel=f"actual {shorten(name, 40)}", ylabel=f"predicted {shorten(name, 30)}")
     axes.legend(loc="upper left")
-
-
-def shorten(name: str, width: int) -> str:
-    """`name`, cut in the middle if it is wider than `width`."""
-    return name if len(name) <= width else f"{name[: width // 2]}…{name[-((width - 1) // 2) :]}"
 
 
 def _degrees(clause: Clause, variables: Sequence[Variable], x: Any) -> Floats:

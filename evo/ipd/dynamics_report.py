@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.intervals import mean_interval
-from evo.ipd.heat_map import draw_heat_map, heat_map_size, short
-from evo.plotting import PALETTE, draw_runs
+from evo.ipd.heat_map import draw_heat_map, heat_map_size
+from evo.plotting import PALETTE, draw_runs, shorten
 from evo.records import Chart, Table
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ class Shares:
 
 def draw_key(axes: Axes, marks: Iterable[Artist], names: Iterable[str]) -> None:
     """A legend beside the axes. One that matplotlib gathered would leave out a name that begins with _."""
-    axes.legend(list(marks), list(map(short, names)), loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.legend(list(marks), list(map(shorten, names)), loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def ecology_findings(shares: Shares) -> list[str]:

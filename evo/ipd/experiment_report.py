@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from evo.ipd import portrait
 from evo.ipd.automata import Automaton
 from evo.ipd.game import Payoffs
-from evo.ipd.heat_map import short
 from evo.ipd.saving import from_json
 from evo.ipd.settings import GameParameters
-from evo.plotting import BLUE, GREEN, GREY, ORANGE, RED, draw_reference, draw_runs
+from evo.plotting import BLUE, GREEN, GREY, ORANGE, RED, draw_reference, draw_runs, shorten
 from evo.records import Chart, Outcomes, Table
 
 if TYPE_CHECKING:
@@ -194,7 +193,7 @@ class Experiment:
         axes.barh(rows - 0.2, self["tit_for_tat_points"][shown], 0.4, color=GREY, label="tit for tat")
         mutual = Payoffs(*rules.payoffs).R * rules.mean_rounds
         axes.axvline(mutual, color=GREEN, linestyle=":", label="mutual cooperation")
-        axes.set_yticks(rows, list(map(short, self["opponents"][shown])))
+        axes.set_yticks(rows, list(map(shorten, self["opponents"][shown])))
         axes.set_xlabel("points a game against each opponent")
         axes.grid(False, axis="y")
 

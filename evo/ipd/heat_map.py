@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from evo.plotting import shorten
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.image import AxesImage
 
 MOST_LABELS = 100
 """More names than this do not fit along an axis."""
-
-
-def short(name: str) -> str:
-    """`name` as a label that leaves room for the figure. Its end is kept, where a copy has its number."""
-    return name if len(name) <= 26 else f"{name[:17]}…{name[-8:]}"
 
 
 def heat_map_size(names: list[str]) -> tuple[float, float]:
@@ -29,7 +26,7 @@ def draw_heat_map(axes: Axes, matrix: NDArray[Any], names: list[str], **style: A
     """Draw `matrix` (strategies × strategies). `style` is for `imshow`."""
     image = axes.imshow(matrix, aspect="auto", interpolation="nearest", **style)
     if len(names) <= MOST_LABELS:
-        size, labels = 9 if len(names) < 25 else 6.5, list(map(short, names))
+        size, labels = 9 if len(names) < 25 else 6.5, list(map(shorten, names))
         axes.set_xticks(range(len(names)), labels, rotation=90, fontsize=size)
         axes.set_yticks(range(len(names)), labels, fontsize=size)
     axes.grid(False)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.ipd.heat_map import MOST_LABELS, draw_heat_map, heat_map_size, short
+from evo.ipd.heat_map import MOST_LABELS, draw_heat_map, heat_map_size
 from evo.ipd.standings import Standings
-from evo.plotting import BLUE, GREY, ORANGE
+from evo.plotting import BLUE, GREY, ORANGE, shorten
 from evo.records import Chart, Table
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ class TournamentReport(Standings):
         axes.hlines(rows, low, high, colors=colours.tolist())
         axes.scatter(score, rows, s=14, c=colours.tolist(), zorder=3)
         axes.set_yticks(
-            rows, [f"{short(self.names[player])}  {self.places[player]}" for player in shown], fontsize=8
+            rows, [f"{shorten(self.names[player])}  {self.places[player]}" for player in shown], fontsize=8
         )
         axes.set(xlabel="mean points a game", ylabel="player and rank", ylim=(len(shown) - 0.3, -0.7))
         axes.grid(axis="y", color="0.92")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from evo.learning import plots
 from evo.learning.results import Results, against_baselines, panel_grid
 from evo.learning.wording import counted, listed, part_of
+from evo.plotting import shorten
 from evo.records import Chart, Outcomes, Report, Table
 
 _MOST_SPELLED_OUT = 5
@@ -178,7 +179,7 @@ def _regions_chart(results: Results) -> Chart:
                 panel, arrays["points"], arrays["y"][:, 0], facts["classes"], arrays["new_points"]
             )
             panel.set(
-                title=name, **dict(zip(("xlabel", "ylabel"), map(plots.short, facts["shown"]), strict=False))
+                title=name, **dict(zip(("xlabel", "ylabel"), map(shorten, facts["shown"]), strict=False))
             )
         plots.legend_below(panel)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.plotting import BLUE, GREY, PALETTE
+from evo.plotting import BLUE, GREY, PALETTE, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,11 +20,6 @@ _MOST_POINTS = 2000
 _MOST_NUMBERED = 12
 _MOST_IN_LEGEND = 20
 _MARKERS = "os^DvP<X>hp"
-
-
-def short(label: str) -> str:
-    """A user's name for something, cut to fit an axis."""
-    return label if len(label) <= 32 else label[:31] + "…"
 
 
 def colour_of(learner: int, names: Sequence[str]) -> str:
@@ -78,7 +73,7 @@ def draw_shares(axes: Axes, columns: Sequence[str], shares: Floats) -> None:
     """How often each column was kept, the most often first."""
     order = np.argsort(-shares, kind="stable")[:MOST_BARS]
     axes.barh(range(len(order)), 100 * shares[order], color=BLUE)
-    axes.set_yticks(range(len(order)), [short(columns[column]) for column in order], fontsize="small")
+    axes.set_yticks(range(len(order)), [shorten(columns[column]) for column in order], fontsize="small")
     axes.set(xlabel="folds in which the column was kept (%)", xlim=(0, 100), ylim=(len(order) - 0.4, -0.6))
     axes.grid(visible=False, axis="y")
 
@@ -118,7 +113,7 @@ def draw_classes(
             edgecolors="white",
             linewidths=0.4,
             # matplotlib leaves a label that starts with an underscore out of the legend.
-            label=f" {short(name)}",
+            label=f" {shorten(name)}",
         )
     if len(new):
         few = len(new) <= _MOST_NUMBERED

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from evo.learning import plots
 from evo.learning.results import Results, against_baselines, panel_grid
 from evo.learning.wording import amount, listed
+from evo.plotting import shorten
 from evo.records import Chart, Outcomes, Report, Table
 
 _MOST_SPELLED_OUT = 4
@@ -65,7 +66,7 @@ class Target:
 
     def charts(self, suffix: str) -> list[Chart]:
         results, names = self.results, self.results.names
-        short = plots.short(self.name)
+        short = shorten(self.name)
         scores = Chart(
             f"scores{suffix}",
             f"{self.winner} predicts {short} with the least error",
@@ -112,9 +113,9 @@ class Target:
 
         def draw(axes: Any) -> None:
             plots.draw_curves(axes, results.names, along, curves, (known, arrays["y"][:, self.index]))
-            axes.set(xlabel=plots.short(label), ylabel=plots.short(self.name))
+            axes.set(xlabel=shorten(label), ylabel=shorten(self.name))
 
-        title = f"{self.winner} follows {plots.short(self.name)} most closely"
+        title = f"{self.winner} follows {shorten(self.name)} most closely"
         return Chart(name, title, draw, f"{caption} Bands span the {results.seeds}.")
 
 

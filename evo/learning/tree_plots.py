@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.learning.plots import legend_below, short, thinned, xy
+from evo.learning.plots import legend_below, thinned, xy
 from evo.learning.wording import point
-from evo.plotting import BLUE, GREY, ORANGE, PALETTE
+from evo.plotting import BLUE, GREY, ORANGE, PALETTE, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +40,7 @@ def draw_tree(axes: Axes, root: Node, names: Sequence[str]) -> None:
                 draw(child, below, depth + 1)
 
     draw(root, 0, 0)
-    axes.set_yticks(range(levels), [f"by {short(names[depth % len(names)])}" for depth in range(levels)])
+    axes.set_yticks(range(levels), [f"by {shorten(names[depth % len(names)])}" for depth in range(levels)])
     axes.set(
         xlim=(-1.02, 1.02),
         ylim=(levels - 0.4, -0.5),
@@ -104,7 +104,9 @@ def draw_partition(
             label="query, joined to its nearest point",
         )
     axes.set(
-        xlim=frame[:, 0], ylim=frame[:, 1], **dict(zip(("xlabel", "ylabel"), map(short, names), strict=False))
+        xlim=frame[:, 0],
+        ylim=frame[:, 1],
+        **dict(zip(("xlabel", "ylabel"), map(shorten, names), strict=False)),
     )
     if 1 / 3 < np.ptp(frame[:, 0]) / np.ptp(frame[:, 1]) < 3:
         axes.set_aspect("equal")

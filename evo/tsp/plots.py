@@ -128,7 +128,7 @@ def _write_names(axes: Axes, points: Points, names: Sequence[str]) -> None:
     legs, written = np.hstack([along_legs - 1, along_legs + 1]), np.empty((0, 4))
     for point, place, name in zip(points, places, names, strict=True):
         text = " ".join(name.split())
-        text = text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+        text = plotting.shorten(text, _LONGEST_NAME)
         width = sum(8.0 if unicodedata.east_asian_width(letter) in "WF" else 5.0 for letter in text)
         size = np.array([width, 9.0])
         centres = place + _SIDES * (size / 2 + _GAP)
