@@ -16,8 +16,9 @@ install: .venv/installed
 scenario: .venv/installed
 	@$(if $(NAME),$(BIN)/evo run "$(NAME)" $(ARGS),echo 'Name a scenario, as in make scenario NAME=ipd_coevolve:'; $(BIN)/evo list; exit 2)
 
+# The test processes fill the cores, so BLAS must not.
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

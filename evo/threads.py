@@ -4,10 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from evo.errors import check_count
 
@@ -53,6 +53,19 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """A pool for each `process`, because threads do not survive a fork."""
     # A pool's thread that mapped over the same pool would wait for itself.
     return ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For many small products: BLAS's threads gain nothing on them, and on a busy machine lose tenfold."""
+    limited: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limited
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def single_threaded_environment() -> dict[str, str]:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 import evo
 from evo import operators
@@ -26,6 +24,7 @@ from evo.fuzzy.shapes import Floats
 from evo.fuzzy.system import System, check_system
 from evo.fuzzy.variables import Term, Variable
 from evo.randomness import Seed, as_generator
+from evo.threads import one_blas_thread
 
 MOST_SEARCH_ROWS = 2000
 
@@ -106,7 +105,7 @@ class Tuning:
     def errors(self, genomes: ArrayLike) -> Floats:
         """The training error of each genome (individuals × genes), raised by a charge for its complexity."""
         # These matrices are too small to share out, and the sums must not depend on the number of threads.
-        with _blas().limit(limits=1):
+        with one_blas_thread():
             return np.array([self._error(candidate) for candidate in self._decode(genomes)])
 
     def system(self, genome: ArrayLike) -> System:
@@ -123,7 +122,7 @@ class Tuning:
         )
         if not self._solver:
             return tuned
-        with _blas().limit(limits=1):
+        with one_blas_thread():
             solver = self._least_squares(self._all_rows, self._all_targets)
             terms = solver.terms(solver.fit(tuned.strengths(self._all_rows), candidate.penalty))
         rules = [replace(rule, conclusions=[Clause(0, index)]) for index, rule in enumerate(tuned.rules)]
@@ -240,8 +239,3 @@ def _with_sets(variable: Variable, column: int, sets: list[PlacedSet]) -> Variab
     return replace(
         variable, terms=[Term(old.name, *new) for old, new in zip(variable.terms, own, strict=True)]
     )
-
-
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")

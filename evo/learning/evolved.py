@@ -22,6 +22,7 @@ from evo.learning.estimators import (
     generator_for,
 )
 from evo.learning.networks import Network
+from evo.threads import one_blas_thread
 
 # All of these suit inputs and targets with a deviation of 1, which is what the network is given.
 _LARGEST_WEIGHT = 20.0
@@ -101,7 +102,8 @@ class _EvolvedNetwork(NetworkEstimator):
         toolbox.register("survive", evo.operators.generational, elites=1)
         # Weights drawn from their whole range would saturate every unit.
         initial = rng.normal(0, _FIRST_SPREAD, (population, length))
-        return evo.evolve(toolbox, population, generations, cxpb=1, initial=initial, seed=rng)
+        with one_blas_thread():
+            return evo.evolve(toolbox, population, generations, cxpb=1, initial=initial, seed=rng)
 
     def _forward(self, X: Floats) -> Floats:
         outputs = self.network_.outputs(self.weights_[None], self.input_scaler_.transform(X))[0]
