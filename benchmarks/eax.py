@@ -45,6 +45,11 @@ def _optima():
         return {row["name"]: int(row["optimum"]) for row in csv.DictReader(file)}
 
 
+def _optimum(name, instance):
+    """The published figure leaves out the fixed edges."""
+    return _optima()[name] + instance.distance(*instance.fixed_edges.T).sum()
+
+
 def _path(name):
     return next(FOLDER.glob(f"instances/{name}.*tsp"))
 
@@ -156,14 +161,14 @@ def _with_defaults():
     found = sum(tsp.solve(patrol, seed=seed).length < optimum + 1e-6 for seed in range(100))
     seconds = median(best_time(partial(tsp.solve, patrol, seed=seed), 1, warm_up=False) for seed in SEEDS)
     yield Row("the textbook patrol, default settings", seconds, note=f"optimal in {found} of 100 runs")
-    # linhp318's published optimum leaves out its fixed edge.
-    instances = {name: _read(name) for name in _optima() if name != "linhp318"}
+
+    instances = {name: _read(name) for name in _optima()}
     small = {name: found for name, found in instances.items() if found.symmetric and found.size < 500}
     directed = {name: found for name, found in instances.items() if not found.symmetric}
     for title, group in (("symmetric instances under 500 cities", small), ("asymmetric instances", directed)):
         began = time.perf_counter()
         excess = [
-            tsp.solve(_shuffled(instance, seed), seed=seed).length / _optima()[name] - 1
+            tsp.solve(_shuffled(instance, seed), seed=seed).length / _optimum(name, instance) - 1
             for name, instance in group.items()
             for seed in SEEDS
         ]
