@@ -24,16 +24,22 @@ from evo.tsp.ring import (
 from evo.tsp.stream import Stream, below, streams
 
 _KICKS_BETWEEN_CHECKS = 64
+_STRIDE = 30
+"""The steps of the random walk to each cut. Cuts that are closer together are mostly just undone."""
 
 
 def chain_kicks(graph: Graph, progress: Progress, kicks: int, rng: Generator) -> None:
     """Try so many `kicks` on the best tour. It is a generation of `progress`, even if cut short."""
     size, stream = graph.metric.size, streams(rng, 1)[0]
-    ring, queue, chain = new_ring(progress.tour), new_queue(size, progress.tour[:0]), new_chain(3, 10)
+    ring, queue, chain = (
+        new_ring(progress.tour),
+        new_queue(size, progress.tour[:0]),
+        new_chain(depth=3, breadth=5),
+    )
     length = progress.length
     try:
         for _ in range(0, kicks, _KICKS_BETWEEN_CHECKS):
-            length -= kick_and_descend(graph, ring, queue, chain, _KICKS_BETWEEN_CHECKS, stream, 10)
+            length -= _kick_and_descend(graph, ring, queue, chain, _KICKS_BETWEEN_CHECKS, stream)
             progress.offer(ring.order, length)
             progress.check()
     finally:
@@ -42,14 +48,14 @@ def chain_kicks(graph: Graph, progress: Progress, kicks: int, rng: Generator) ->
 
 
 @entry
-def kick_and_descend(
-    graph: Graph, ring: Ring, queue: Queue, chain: Chain, kicks: int, stream: Stream, stride: int
+def _kick_and_descend(
+    graph: Graph, ring: Ring, queue: Queue, chain: Chain, kicks: int, stream: Stream
 ) -> float:
     """Try so many `kicks` on a tour whose `queue` is empty, and return the gain."""
     total = 0.0
     for _ in range(kicks):
         ring.journalled[0] = 0
-        cost = _double_bridge(graph, ring, queue, stream, stride)
+        cost = _double_bridge(graph, ring, queue, stream)
         if cost == math.inf:
             continue
         gain = descend(graph, ring, queue, chain, len(ring.order)) - cost
@@ -63,17 +69,17 @@ def kick_and_descend(
 
 
 @inlined
-def _double_bridge(graph: Graph, ring: Ring, queue: Queue, stream: Stream, stride: int) -> float:
+def _double_bridge(graph: Graph, ring: Ring, queue: Queue, stream: Stream) -> float:
     """Cut the tour at four places near one another, and turn P Q R S into P S R Q.
 
     Returns the added length, or infinity, with nothing done, if the places will not serve.
     """
     size = len(ring.order)
     first = below(stream, size)
-    p = _cut_near(graph, ring, first, stream, stride)
-    q = _cut_near(graph, ring, first, stream, stride)
-    r = _cut_near(graph, ring, first, stream, stride)
-    s = _cut_near(graph, ring, first, stream, stride)
+    p = _cut_near(graph, ring, first, stream)
+    q = _cut_near(graph, ring, first, stream)
+    r = _cut_near(graph, ring, first, stream)
+    s = _cut_near(graph, ring, first, stream)
     p, q, r, s = min(p, q), max(p, q), min(r, s), max(r, s)
     p, q, r, s = min(p, r), min(max(p, r), min(q, s)), max(max(p, r), min(q, s)), max(q, s)
     if not 0 <= p < q < r < s:
@@ -100,11 +106,9 @@ def _double_bridge(graph: Graph, ring: Ring, queue: Queue, stream: Stream, strid
 
 
 @inlined
-def _cut_near(graph: Graph, ring: Ring, city: int, stream: Stream, stride: int) -> int:
+def _cut_near(graph: Graph, ring: Ring, city: int, stream: Stream) -> int:
     """The place after an edge that is a short random walk from `city`; -1 if only fixed edges are there."""
-    if stride < 0:
-        city = ring.order[(ring.place[city] + below(stream, -stride)) % len(ring.order)]
-    for _ in range(stride):
+    for _ in range(_STRIDE):
         city = graph.neighbours[city, below(stream, graph.neighbours.shape[1])]
     if not is_fixed(graph, city, beside(ring, city, -1)):
         return int(ring.place[city])

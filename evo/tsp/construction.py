@@ -1,4 +1,4 @@
-"""First tours: from a random city, go on to a near city not yet visited."""
+"""First tours that hold the fixed edges: by nearest neighbours, or at random."""
 
 import math
 
@@ -6,40 +6,64 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.tsp.graph import Cities, Graph
-from evo.tsp.inner import entry, inlined
+from evo.tsp.inner import entry, inlined, signed
 from evo.tsp.metric import NO_CITY, distance
 from evo.tsp.stream import Stream, below
 
 
-def nearest_neighbour_tour(graph: Graph, stream: Stream, window: int, whim: int = 0) -> Cities:
-    """A tour that holds the fixed edges.
+def nearest_neighbour_tour(graph: Graph, stream: Stream, window: int) -> Cities:
+    """From a random city, go on to the nearest that is not yet visited.
 
-    Each neighbour is passed over with a chance of `whim` percent. Where the list runs out, the nearest
-    is taken of the `window` unvisited cities that are closest in number, on either side.
+    Where its list runs out, the nearest is taken of the `window` closest in number, on either side.
     """
+    return _tour(graph, stream, window, shuffled=False)
+
+
+def random_tour(graph: Graph, stream: Stream) -> Cities:
+    """The cities in a random order, as far as the fixed edges allow."""
+    return _tour(graph, stream, window=0, shuffled=True)
+
+
+def _tour(graph: Graph, stream: Stream, window: int, shuffled: bool) -> Cities:
     size = graph.metric.size
-    tour, cities = np.empty(size, np.uint32), np.arange(size)
-    unvisited = np.column_stack([(cities - 1) % size, (cities + 1) % size]).astype(np.uint32)
-    _walk(graph, tour, unvisited, np.zeros(size, bool), window, whim, stream)
+    tour = np.arange(size, dtype=np.uint32)
+    _walk(graph, tour, np.empty((size, 2), np.uint32), np.zeros(size, bool), window, shuffled, stream)
     return tour
 
 
 @entry
 def _walk(
-    graph: Graph, tour: Cities, unvisited: Cities, visited: NDArray[np.bool_], window: int, whim: int, stream: Stream
+    graph: Graph,
+    tour: Cities,
+    unvisited: Cities,
+    visited: NDArray[np.bool_],
+    window: int,
+    shuffled: bool,
+    stream: Stream,
 ) -> None:
-    """`unvisited` (cities, 2) is a doubly linked ring, in order of number."""
+    """`unvisited` (cities, 2) is room for a doubly linked ring of the cities in `tour`."""
+    if shuffled:
+        _shuffle(tour, stream)
+    for place, city in enumerate(tour):
+        unvisited[city, 0], unvisited[tour[place - 1], 1] = tour[place - 1], city
     city = _first_city(graph, stream)
     for step in range(len(tour)):
         tour[step], visited[city] = city, True
         lower, higher = unvisited[city, 0], unvisited[city, 1]
         unvisited[lower, 1], unvisited[higher, 0] = higher, lower
         onward = _unvisited_partner(graph, visited, city)
+        if onward == NO_CITY and not shuffled:
+            onward = _listed_neighbour(graph, visited, city)
         if onward == NO_CITY:
-            onward = _listed_neighbour(graph, visited, city, whim, stream)
-        if onward == NO_CITY:
-            onward = _nearest_by_number(graph, unvisited, city, window, len(tour) - step - 1)
+            onward = _nearest_in_ring(graph, unvisited, city, window, len(tour) - step - 1)
         city = onward
+
+
+@inlined
+def _shuffle(cities: Cities, stream: Stream) -> None:
+    for place in range(len(cities)):
+        other = below(stream, place + 1)
+        cities[place], cities[other] = cities[other], cities[place]
 
 
 @inlined
@@ -68,21 +92,18 @@ def _unvisited_partner(graph: Graph, visited: NDArray[np.bool_], city: int) -> i
 
 
 @inlined
-def _listed_neighbour(graph: Graph, visited: NDArray[np.bool_], city: int, whim: int, stream: Stream) -> int:
-    chosen = NO_CITY
+def _listed_neighbour(graph: Graph, visited: NDArray[np.bool_], city: int) -> int:
     for near, other in enumerate(graph.neighbours[city]):
         if not visited[other] and _can_enter(graph, other) and graph.reach[city, near] < math.inf:
-            chosen = other
-            if below(stream, 100) >= whim:
-                break
-    return chosen
+            return signed(other)
+    return NO_CITY
 
 
 @inlined
-def _nearest_by_number(graph: Graph, unvisited: Cities, city: int, window: int, remaining: int) -> int:
+def _nearest_in_ring(graph: Graph, unvisited: Cities, city: int, window: int, remaining: int) -> int:
     nearest, least = NO_CITY, math.inf
     for side in range(2):
-        other = np.int64(city)
+        other = signed(city)
         for tried in range(remaining):
             if tried >= window and nearest != NO_CITY:
                 break

@@ -42,10 +42,12 @@ def bare_graph(metric: Metric, fixed_edges: Indices) -> Graph:
     return Graph(metric, np.empty((metric.size, 0), np.uint32), np.empty((metric.size, 0)), partners)
 
 
-def with_neighbours(graph: Graph, check_time: Callable[[], None] = lambda: None) -> Graph:
+def with_neighbours(
+    graph: Graph, check_time: Callable[[], None] = lambda: None, *, wide: bool = False
+) -> Graph:
     """`graph`, ready for search. `check_time` is called often, and may raise to abandon the work."""
     metric = graph.metric
-    neighbours = neighbour_lists(metric, check_time)
+    neighbours = neighbour_lists(metric, check_time, wide=wide)
     reach = distances(metric, np.arange(metric.size)[:, None], neighbours)
     # Rounding, and the dummy, can upset the order that the k-d tree gave.
     by_reach = np.argsort(reach, axis=1, kind="stable")

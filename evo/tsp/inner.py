@@ -68,3 +68,15 @@ def _add_one_atomically(_typing: object, counter: Any) -> Any:
 
 claim: Callable[[Any], int] = numba.extending.intrinsic(_add_one_atomically)
 """In a kernel, `claim(counter)` adds 1 to `counter[0]` and returns the old value, to one thread only."""
+
+
+def _assume(_typing: object, condition: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: object, arguments: Any) -> Any:
+        builder.assume(arguments[0])
+        return context.get_dummy_value()
+
+    return numba.void(condition), generate
+
+
+assume: Callable[[bool], None] = numba.extending.intrinsic(_assume)
+"""In a kernel, tells the compiler what always holds. Told an array's width, it can use vector registers."""

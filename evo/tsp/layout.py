@@ -1,4 +1,4 @@
-"""A problem in the form that is quickest to search: symmetric, no two cities in one place, near ones near in memory."""
+"""A problem as it is quickest to search: symmetric, no two cities in one place, near ones near in memory."""
 
 from dataclasses import dataclass
 

@@ -32,7 +32,7 @@ class Chain(NamedTuple):
     depth: int
     """The most steps in a chain."""
     breadth: int
-    """The most neighbours tried for each added edge."""
+    """The most neighbours tried for each added edge but the first, which may go to any."""
 
 
 class _Path(NamedTuple):
@@ -112,7 +112,8 @@ def _best_step(graph: Graph, ring: Ring, chain: Chain, path: _Path, gain: float)
     """The first step that closes to a shorter tour, or else the one that leaves most gain."""
     t1, t2 = chain.cities[0], chain.cities[path.cities - 1]
     best = _Step(-math.inf, False, NO_CITY, NO_CITY, NO_CITY, NO_CITY)
-    for near in range(min(chain.breadth, graph.reach.shape[1])):
+    listed = graph.reach.shape[1]
+    for near in range(listed if path.cities == 2 else min(chain.breadth, listed)):
         g1 = gain - graph.reach[t2, near]
         if g1 <= 0:
             break

@@ -1,6 +1,6 @@
 """The few cities that each city is likely to be joined to in a good tour."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -27,16 +27,20 @@ NEIGHBOURS = 10
 SURELY_NEAREST = NEIGHBOURS - 4
 """This many at the head of a list are the nearest of all; the rest may stand for a quadrant."""
 
+_WIDE_NEIGHBOURS = 16
+_QUADRANTS = 1, 1j, -1, -1j
+_OCTANTS = 1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j
 _NORMS = {MAN: 1.0, MAX: np.inf}
 _BATCH = 2**17
 
 
-def neighbour_lists(metric: Metric, check_time: Callable[[], None]) -> Indices:
-    """(cities, up to NEIGHBOURS). `check_time` is called between batches."""
-    count = min(NEIGHBOURS, metric.size - 1)
-    if not has_map(metric) or metric.size <= NEIGHBOURS + 1:
+def neighbour_lists(metric: Metric, check_time: Callable[[], None], *, wide: bool) -> Indices:
+    """(cities, up to NEIGHBOURS), or more if `wide`. `check_time` is called between batches."""
+    most, rays = (_WIDE_NEIGHBOURS, _OCTANTS) if wide else (NEIGHBOURS, _QUADRANTS)
+    count = min(most, metric.size - 1)
+    if not has_map(metric) or metric.size <= most + 1:
         return _from_all_pairs(metric, count, check_time)
-    neighbours = _from_map(metric, count, check_time)
+    neighbours = _from_map(metric, count, rays, check_time)
     if metric.dummy == NO_CITY:
         return neighbours
     # Any city may end an open path, and all are equally near the dummy.
@@ -64,14 +68,14 @@ def _from_all_pairs(metric: Metric, count: int, check_time: Callable[[], None]) 
     return neighbours
 
 
-def _from_map(metric: Metric, count: int, check_time: Callable[[], None]) -> Indices:
-    """The nearest city in each quadrant, so that a cluster's rim sees others, then the nearest left."""
+def _from_map(metric: Metric, count: int, rays: Sequence[complex], check_time: Callable[[], None]) -> Indices:
+    """The nearest city in each sector, so that a cluster's rim sees others, then the nearest left."""
     points, norm = positions(metric), _NORMS.get(metric.kind, 2.0)
-    quadrants = _quadrant_neighbours(*_flattened(metric, points), check_time)
+    sectors = _sector_neighbours(*_flattened(metric, points), rays, check_time)
     tree, neighbours = KDTree(points, balanced_tree=False), np.empty((len(points), count), np.int64)
     for cities in _batches(np.arange(len(points)), 4 * count, check_time):
         _, near = tree.query(points[cities], count + 1, p=norm)
-        around = quadrants[cities]
+        around = sectors[cities]
         repeated = (near == cities[:, None]) | (near[:, :, None] == around[:, None, :]).any(axis=2)
         useful_first = np.argsort(np.hstack([around == NO_CITY, repeated]), axis=1, kind="stable")
         neighbours[cities] = np.take_along_axis(np.hstack([around, near]), useful_first[:, :count], axis=1)
@@ -79,7 +83,7 @@ def _from_map(metric: Metric, count: int, check_time: Callable[[], None]) -> Ind
 
 
 def _flattened(metric: Metric, points: Floats) -> tuple[Floats, Floats]:
-    """Two coordinates to tell the quadrants by: longitude and latitude, or the two of widest range."""
+    """Two coordinates to tell the sectors by: longitude and latitude, or the two of widest range."""
     x, y, z = points.T
     if metric.kind in (GEO, GREAT_CIRCLE):
         return np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
@@ -87,20 +91,25 @@ def _flattened(metric: Metric, points: Floats) -> tuple[Floats, Floats]:
     return points[:, first], points[:, second]
 
 
-def _quadrant_neighbours(x: Floats, y: Floats, check_time: Callable[[], None]) -> Indices:
-    """(cities, 4): the nearest city in each quadrant, by Manhattan distance, or NO_CITY."""
-    nearest = np.empty((4, len(x)), np.int64)
-    for quadrant in nearest:
+def _sector_neighbours(
+    x: Floats, y: Floats, rays: Sequence[complex], check_time: Callable[[], None]
+) -> Indices:
+    """(cities, rays): between each ray and the next, the city nearest along their bisector, or NO_CITY."""
+    nearest = np.empty((len(rays), len(x)), np.int64)
+    for sector, right, left in zip(nearest, rays, [*rays[1:], rays[0]], strict=True):
         check_time()
-        _, rows = np.unique(-y, return_inverse=True)
-        _sweep(x.copy(), x + y, rows, np.argsort(-x), np.full(len(x) + 1, NO_CITY), quadrant)
-        x, y = y, -x
+        # In these coordinates the sector is the first quadrant.
+        u, v = x * left.imag - y * left.real, y * right.real - x * right.imag
+        _, rows = np.unique(-v, return_inverse=True)
+        _sweep(u, u / abs(left) + v / abs(right), rows, np.argsort(-u), np.full(len(x) + 1, NO_CITY), sector)
     return nearest.T
 
 
 @entry
-def _sweep(x: Floats, sums: Floats, rows: Indices, from_right: Indices, fenwick: Indices, nearest: Indices) -> None:
-    """For each city, find the least x + y among those to its right and not below it (Guibas and Stolfi, 1983).
+def _sweep(
+    x: Floats, sums: Floats, rows: Indices, from_right: Indices, fenwick: Indices, nearest: Indices
+) -> None:
+    """For each city, find the least of `sums` to its right and not below it (Guibas and Stolfi, 1983).
 
     `rows` count from the top. The Fenwick tree over them holds the best of the cities swept so far.
     """

@@ -2,8 +2,10 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike
 from evo.errors import check_number
 from evo.randomness import Seed, as_generator
 from evo.search.result import History
-from evo.threads import thread_count
+from evo.threads import has_compiled, thread_count
 from evo.tsp.chained import chain_kicks
 from evo.tsp.construction import nearest_neighbour_tour
 from evo.tsp.eax.run import evolve_tours
@@ -27,8 +29,26 @@ from evo.tsp.ring import new_ring
 from evo.tsp.stream import streams
 
 MOST_CITIES_FOR_EAX = 30_000
-_LEAST_POPULATION = 8
-_MOST_GENES = 20_000_000
+
+_LEAST_POPULATION = 14
+"""A smaller one ends with a longer tour than chained local search finds in the same time."""
+_MOST_POPULATION = 500
+_MOST_GENES = 10_000_000
+_GROWTH = 1.3
+_LEAST_SECONDS = 0.1
+"""The time that is left for the search, however long the kernels take to load."""
+
+
+class _Patience(NamedTuple):
+    """A search has converged after so many `rounds` in a row that gain at most a `share` of the length."""
+
+    rounds: int
+    share: float
+
+
+_BY_DEFAULT = _Patience(2, 1e-4)
+_WITH_TIME_LIMIT = _Patience(8, ROUNDING)
+_WITH_TARGET = _Patience(20, ROUNDING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +77,12 @@ def solve(
     seconds = math.inf if time_limit is None else check_number("time_limit", time_limit, positive=True)
     goal = -math.inf if target is None else check_number("target", target)
     _load_kernels()
-    # Loading the kernels is part of the limit, but compiling them must not leave the search without time.
     ready = time.perf_counter()
-    deadline = seconds + (called if ready - called < min(seconds / 2, 2.0) else ready)
-    patience = 6 if time_limit is not None else 4 if target is not None else 2
+    # Loading the kernels is part of the limit, but compiling them, once an installation, is not.
+    deadline = max(
+        called + seconds, ready + (seconds if has_compiled.is_set() else min(seconds, _LEAST_SECONDS))
+    )
+    patience = _WITH_TARGET if target is not None else _BY_DEFAULT if time_limit is None else _WITH_TIME_LIMIT
     return _solve(instance, deadline, goal, patience, rng)
 
 
@@ -73,13 +95,15 @@ def _load_kernels() -> None:
     chain_kicks(graph, progress, 1, rng)
 
 
-def _solve(instance: Instance, deadline: float, target: float, patience: int, rng: Generator) -> Solution:
+def _solve(
+    instance: Instance, deadline: float, target: float, patience: _Patience, rng: Generator
+) -> Solution:
     problem = reduce(instance)
     layout = lay_out(problem)
     progress = _first_progress(layout.graph, deadline, target - layout.extra_length, rng)
     stopped_by = "converged"
     try:
-        if problem.size > 3 or (problem.size == 3 and not instance.symmetric):
+        if problem.size > 2 and layout.graph.metric.size > 3:
             _search(layout.graph, progress, patience, rng)
     except Stop as stop:
         stopped_by = str(stop)
@@ -98,38 +122,52 @@ def _first_progress(graph: Graph, deadline: float, target: float, rng: Generator
     return Progress(tour, tour_length(graph, tour), deadline, target)
 
 
-def _search(graph: Graph, progress: Progress, patience: int, rng: Generator) -> None:
+def _search(graph: Graph, progress: Progress, patience: _Patience, rng: Generator) -> None:
     progress.check()
+    idle, before = 0, progress.length
+    for _ in _rounds(graph, progress, rng):
+        idle = idle + 1 if before - progress.length <= patience.share * abs(before) else 0
+        before = progress.length
+        if idle == patience.rounds:
+            return
+
+
+def _rounds(graph: Graph, progress: Progress, rng: Generator) -> Iterator[None]:
+    """Search for ever, and pause after each round: a run of the GA if there is time for one, then kicks."""
     size = graph.metric.size
-    if size <= 3:
-        return
-    graph = with_neighbours(graph, progress.check)
+    graph = with_neighbours(graph, progress.check, wide=size <= MOST_CITIES_FOR_EAX)
+    pace = _guess_pace(size, _descend_once(graph, progress, rng))
+    wanted = max(1.3 * math.sqrt(size), 20)
+    while True:
+        count = _population_size(size, wanted, progress.time_left / pace)
+        if count >= _LEAST_POPULATION:
+            began = time.perf_counter()
+            evolve_tours(graph, count, progress, rng)
+            pace, wanted = (time.perf_counter() - began) / count, _GROWTH * count
+        # Kicks bring in the odd edge that no tour of the population had.
+        chain_kicks(graph, progress, size, rng)
+        yield
+
+
+def _descend_once(graph: Graph, progress: Progress, rng: Generator) -> float:
+    """Offer a first local optimum, and return the seconds that it took."""
     began = time.perf_counter()
     ring = new_ring(nearest_neighbour_tour(graph, streams(rng, 1)[0], window=32))
-    progress.offer(ring.order, tour_length(graph, ring.order))
     try:
-        optimise(graph, ring, new_chain(2, 10), progress.check)
+        optimise(graph, ring, new_chain(depth=2, breadth=5), progress.check)
     finally:
         progress.offer(ring.order, tour_length(graph, ring.order))
-    pace = (time.perf_counter() - began) * 3 * (size / 1000) ** 0.4 / thread_count()
-    if size > MOST_CITIES_FOR_EAX or not _restart(graph, progress, pace, patience, rng):
-        idle = 0
-        while idle < patience:
-            before = progress.length
-            chain_kicks(graph, progress, size, rng)
-            idle = idle + 1 if progress.length >= before * (1 - ROUNDING) else 0
+    return time.perf_counter() - began
 
 
-def _restart(graph: Graph, progress: Progress, pace: float, patience: int, rng: Generator) -> bool:
-    count, idle = 32, 0
-    while idle < patience:
-        affordable = 0.8 * progress.time_left / pace
-        if affordable < _LEAST_POPULATION:
-            return False
-        count = int(min(affordable if affordable < 2 * count else count, _MOST_GENES / graph.metric.size))
-        before, began = progress.length, time.perf_counter()
-        evolve_tours(graph, count, progress, rng)
-        pace = (time.perf_counter() - began) / count
-        idle = idle + 1 if progress.length >= before * (1 - ROUNDING) else 0
-        count *= 2
-    return True
+def _guess_pace(size: int, descent_seconds: float) -> float:
+    """The seconds that a run of the GA takes for each individual. It errs long: a run cut short is wasted."""
+    return float(4 * descent_seconds * max(size / 1000, 1) ** 0.6 / thread_count() ** 0.75)
+
+
+def _population_size(size: int, wanted: float, affordable: float) -> int:
+    """The `wanted` size; or, if that would leave no time for another run, all that the time allows."""
+    if size > MOST_CITIES_FOR_EAX:
+        return 0
+    count = wanted if affordable > 2.5 * wanted else 0.8 * affordable
+    return int(min(count, _MOST_POPULATION, _MOST_GENES / size))

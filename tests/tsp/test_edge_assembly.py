@@ -27,12 +27,12 @@ def circle(size):
 
 @pytest.mark.parametrize("block2", [False, True])
 @pytest.mark.parametrize("size", [9, 64, 200])
-def test_heirs_are_tours_of_the_length_that_was_priced(size, block2, rng):
+def test_heirs_are_tours_of_the_length_that_was_priced_and_their_edges_are_counted(size, block2, rng):
     centres = 20 * rng.random((4, 2))
     graph = reduce(Instance.from_points(centres[rng.integers(4, size=size)] + rng.random((size, 2)))).graph
     tours = evo.Permutation(size).sample(12, rng)
     first_lengths = np.array([tour_length(graph, tour) for tour in tours])
-    population = new_population(np.array([to_links(tour) for tour in tours]), first_lengths.copy())
+    population = new_population(graph, np.array([to_links(tour) for tour in tours]))
     breeder = Breeder(graph, 12, rng)
     for _ in range(15):
         ring = rng.permutation(12)
@@ -40,6 +40,15 @@ def test_heirs_are_tours_of_the_length_that_was_priced(size, block2, rng):
         for links, length in zip(population.links, population.lengths, strict=True):
             assert sorted(to_tour(links)) == list(range(size))
             assert tour_length(graph, to_tour(links)) == pytest.approx(length)
+        counted = {
+            (city, other): copies
+            for slot in population.census.tolist()
+            for city, (other, copies) in enumerate(slot)
+            if copies
+        }
+        assert counted == Counter(
+            tuple(sorted(edge)) for links in population.links for edge in edges(to_tour(links))
+        )
     assert population.lengths.sum() < first_lengths.sum()
 
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from evo.tsp.eax.links import is_linked
 from evo.tsp.graph import Cities
-from evo.tsp.inner import inlined, inner, signed
-from evo.tsp.metric import Floats, Indices, Metric, distance
+from evo.tsp.inner import assume, inlined, inner, signed, unsigned
+from evo.tsp.metric import Indices
 from evo.tsp.stream import Stream, below
 
 
@@ -19,8 +19,6 @@ class Cycles(NamedTuple):
     """Cycle after cycle. Within each, (0, 1), (2, 3), ... are the edges of A."""
     starts: Indices
     """Cycle i is `cities[starts[i]:starts[i + 1]]`."""
-    gains: Floats
-    """The length of a cycle's A-edges less that of its B-edges."""
 
 
 class Walk(NamedTuple):
@@ -28,8 +26,6 @@ class Walk(NamedTuple):
 
     unused: NDArray[np.uint8]
     """For each city, bits 0 and 1: its links in A that B lacks and the walk has not used; 2 and 3: in B."""
-    origins: Cities
-    """Cities that may have unused edges."""
     path: Cities
     last_step: Cities
     """(cities, 2): when the path last reached a city, at an even and at an odd step. May be stale."""
@@ -37,67 +33,56 @@ class Walk(NamedTuple):
 
 def new_cycles(size: int) -> Cycles:
     """Room for the cycles of tours of `size` cities. Each has at least four of the 2 × size edges."""
-    return Cycles(np.empty(2 * size, np.uint32), np.zeros(size // 2 + 1, np.int64), np.empty(size // 2))
+    return Cycles(np.empty(2 * size, np.uint32), np.zeros(size // 2 + 1, np.int64))
 
 
 def new_walk(size: int) -> Walk:
     """Room for a walk over `size` cities."""
-    cities, path = np.empty(size, np.uint32), np.empty(2 * size + 1, np.uint32)
-    return Walk(np.empty(size, np.uint8), cities, path, np.full((size, 2), len(path), np.uint32))
+    path = np.empty(2 * size + 1, np.uint32)
+    return Walk(np.empty(size, np.uint8), path, np.full((size, 2), len(path), np.uint32))
 
 
 @inner
-def find_cycles(
-    metric: Metric, a: Cities, b: Cities, walk: Walk, cycles: Cycles, most: int, stream: Stream
-) -> int:
+def find_cycles(a: Cities, b: Cities, walk: Walk, cycles: Cycles, most: int, stream: Stream) -> int:
     """Split the edges in which `a` and `b` differ into random cycles. Returns how many, up to `most`."""
-    origins, count, step = _mark_differences(a, b, walk), 0, 0
-    while count < most:
+    edges, count, step = _mark_differences(a, b, walk.unused), 0, 0
+    while count < most and cycles.starts[count] < edges:
         if step == 0:
-            origins = _choose_origin(walk, origins, stream)
-            if origins == 0:
-                break
+            _choose_origin(walk, stream)
         city = _follow_edge(b if step % 2 else a, walk.unused, walk.path[step], 2 * (step % 2), stream)
         step += 1
         # Only a return after an even number of edges closes an alternating cycle.
         earlier = signed(walk.last_step[city, step % 2])
         if earlier < step and walk.path[earlier] == city:
             walk.path[step] = city
-            _store_cycle(metric, walk.path, earlier + earlier % 2, step - earlier, cycles, count)
+            _store_cycle(walk.path, earlier + earlier % 2, step - earlier, cycles, count)
             count, step = count + 1, earlier
         else:
             walk.path[step], walk.last_step[city, step % 2] = city, step
     return count
 
 
-@inlined
-def _mark_differences(a: Cities, b: Cities, walk: Walk) -> int:
-    """Mark each edge that only one parent has, list the cities on them, and return their number."""
-    count = 0
+@inner
+def _mark_differences(a: Cities, b: Cities, unused: NDArray[np.uint8]) -> int:
+    """Mark each edge that only one parent has, and return their number."""
+    assume((a.shape[1] == 2) & (b.shape[1] == 2))
+    ends = 0
     for city in range(len(a)):
-        shared = 0
-        for side in range(2):
-            shared |= (
-                is_linked(b, city, a[city, side]) << side | is_linked(a, city, b[city, side]) << side + 2
-            )
-        walk.unused[city] = shared ^ 0b1111
-        walk.origins[np.uint32(count)] = city
-        count += shared != 0b1111
-    return count
+        a0, a1 = not is_linked(b, city, a[city, 0]), not is_linked(b, city, a[city, 1])
+        b0, b1 = not is_linked(a, city, b[city, 0]), not is_linked(a, city, b[city, 1])
+        unused[city] = a0 | a1 << 1 | b0 << 2 | b1 << 3
+        ends += a0 + a1
+    # Each edge of A has two ends, and B has as many edges of its own as A.
+    return ends
 
 
 @inlined
-def _choose_origin(walk: Walk, origins: int, stream: Stream) -> int:
-    """Start the path at a random city with unused edges. Returns how many origins remain: 0 if it cannot."""
-    while origins:
-        index = below(stream, origins)
-        city = walk.origins[index]
-        if walk.unused[city]:
-            walk.path[0], walk.last_step[city, 0] = city, 0
-            break
-        origins -= 1
-        walk.origins[index] = walk.origins[origins]
-    return origins
+def _choose_origin(walk: Walk, stream: Stream) -> None:
+    """Start the path at the first city with unused edges, from a random one on."""
+    city = below(stream, len(walk.unused))
+    while not walk.unused[unsigned(city)]:
+        city = city + 1 if city + 1 < len(walk.unused) else 0
+    walk.path[0], walk.last_step[city, 0] = city, 0
 
 
 @inlined
@@ -112,12 +97,9 @@ def _follow_edge(links: Cities, unused: NDArray[np.uint8], city: int, first_bit:
 
 
 @inlined
-def _store_cycle(metric: Metric, path: Cities, first: int, length: int, cycles: Cycles, cycle: int) -> None:
+def _store_cycle(path: Cities, first: int, length: int, cycles: Cycles, cycle: int) -> None:
     """Copy `length` cities of `path`, of which the `first` begins an edge of A."""
-    start, gain, previous = cycles.starts[cycle], 0.0, path[first + length - 1]
-    for offset in range(0, length, 2):
-        tail, head = path[first + offset], path[first + offset + 1]
-        cycles.cities[start + offset], cycles.cities[start + offset + 1] = tail, head
-        gain += distance(metric, tail, head) - distance(metric, previous, tail)
-        previous = head
-    cycles.starts[cycle + 1], cycles.gains[cycle] = start + length, gain
+    start = cycles.starts[cycle]
+    for offset in range(length):
+        cycles.cities[unsigned(start + offset)] = path[unsigned(first + offset)]
+    cycles.starts[cycle + 1] = start + length

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.tsp.eax.ab_cycles import Cycles
-from evo.tsp.eax.child import Child
-from evo.tsp.eax.subtours import cut_place
+from evo.tsp.eax.child import Child, cut_place
 from evo.tsp.graph import Cities
 from evo.tsp.inner import inlined, inner
 from evo.tsp.metric import Indices

@@ -10,8 +10,8 @@ import numpy as np
 
 from evo.tsp.eax.ab_cycles import Cycles, Walk, find_cycles, new_cycles, new_walk
 from evo.tsp.eax.block2 import Blocks, find_contacts, grow_block, new_blocks
-from evo.tsp.eax.child import Child, conceive, new_child, restore
-from evo.tsp.eax.population import Population, entropy_loss
+from evo.tsp.eax.child import Child, Parent, conceive, new_child, restore
+from evo.tsp.eax.population import Population, entropy_loss, set_links
 from evo.tsp.eax.subtours import Subtours, assemble, new_subtours
 from evo.tsp.graph import ROUNDING, Cities, Graph
 from evo.tsp.inner import claim, entry, inlined
@@ -41,7 +41,7 @@ class Heirs(NamedTuple):
 
     gains: Floats
     edits: Indices
-    """The number of cities with new links; 0 where no child is shorter than A."""
+    """The number of cities with new links; 0 where A stays."""
     cities: Cities
     """(pairs, cities)."""
     links: Cities
@@ -88,36 +88,43 @@ def _breed_pair(
     graph: Graph, population: Population, pairing: Pairing, heirs: Heirs, work: Workspace, pair: int
 ) -> None:
     first, second = pairing.parents[pair, 0], pairing.parents[pair, 1]
-    a, b = population.links[first], population.links[second]
+    a, b = Parent(population.links[first], population.spans[first]), population.links[second]
     heirs.gains[pair], heirs.edits[pair] = 0.0, 0
-    most = len(a) if pairing.block2 else pairing.children
-    count = find_cycles(graph.metric, a, b, work.walk, work.cycles, most, work.stream)
+    most = len(b) if pairing.block2 else pairing.children
+    count = find_cycles(a.links, b, work.walk, work.cycles, most, work.stream)
     if count == 0:
         return
-    conceive(graph, work.child, a)
+    conceive(work.child, a)
     if pairing.block2:
         find_contacts(work.blocks, work.child, work.cycles, count)
-    least_gain, best_score = ROUNDING * abs(population.lengths[first]), 0.0
+    rounding = ROUNDING * abs(population.lengths[first])
     gain_of_b = population.lengths[first] - population.lengths[second]
-    cycle = -1
+    cycle, best_score = -1, 0.0
     for _ in range(min(count, pairing.children)):
-        size = 1
         if pairing.block2:
             cycle = _next_largest(work.cycles, count, cycle)
             size = grow_block(work.blocks, work.cycles, count, cycle, work.e_set, work.stream)
         else:
             cycle += 1
-            work.e_set[0] = cycle
+            work.e_set[0], size = cycle, 1
         e_set = work.e_set[:size]
-        gain = assemble(graph, work.child, work.subtours, work.cycles, e_set, -np.inf)
-        if gain > least_gain and not (
-            abs(gain - gain_of_b) <= least_gain and _is_mostly_b(work.cycles, count, e_set)
-        ):
-            score = gain / max(entropy_loss(population, work.child, a), _NO_LOSS)
+        gain = assemble(graph, work.child, work.subtours, work.cycles, e_set, -rounding)
+        is_clone_of_b = abs(gain - gain_of_b) <= rounding and _is_mostly_b(work.cycles, count, e_set)
+        if gain > -rounding and not is_clone_of_b:
+            score = _score(gain, entropy_loss(population, work.child, a.links), rounding)
             if score > best_score:
                 best_score = score
-                _name_heir(heirs, pair, work.child, gain)
+                _name_heir(heirs, pair, work.child, gain if gain > rounding else 0.0)
         restore(work.child, a)
+
+
+@inlined
+def _score(gain: float, loss: float, rounding: float) -> float:
+    """The gain for each unit of entropy lost. Only a child that scores above 0 can replace its parent."""
+    if gain > rounding:
+        return gain / max(loss, _NO_LOSS)
+    # Grids and drilling patterns abound in ties, which are worth taking if they add diversity.
+    return -(loss + _NO_LOSS) * rounding
 
 
 @inlined
@@ -156,17 +163,12 @@ def _name_heir(heirs: Heirs, pair: int, child: Child, gain: float) -> None:
 
 
 @entry
-def succeed(population: Population, parents: Indices, heirs: Heirs) -> int:
-    """Put each heir in its parent's place, and return how many there were."""
+def succeed(graph: Graph, population: Population, parents: Indices, heirs: Heirs) -> int:
+    """Put each heir in its parent's place, and return how many were shorter."""
     count = 0
     for pair, parent in enumerate(parents[:, 0]):
-        count += heirs.edits[pair] > 0
+        count += heirs.gains[pair] > 0
         population.lengths[parent] -= heirs.gains[pair]
         for index in range(heirs.edits[pair]):
-            city = heirs.cities[pair, index]
-            for side in range(2):
-                link = heirs.links[pair, index, side]
-                population.links[parent, city, side] = population.links_by_city[city, 2 * parent + side] = (
-                    link
-                )
+            set_links(graph, population, parent, heirs.cities[pair, index], heirs.links[pair, index])
     return count

@@ -3,19 +3,27 @@
 import numpy as np
 
 from evo.tsp.graph import Cities
-from evo.tsp.inner import entry, inlined, unsigned
+from evo.tsp.inner import assume, entry, inlined, unsigned
 from evo.tsp.metric import Indices
 
 
 def to_links(tour: Indices | Cities) -> Cities:
     """The links of a `tour` of at least three cities."""
     links = np.empty((len(tour), 2), np.uint32)
-    links[tour, 0], links[tour, 1] = np.roll(tour, 1), np.roll(tour, -1)
+    _link(tour.astype(np.uint32, copy=False), links)
     return links
 
 
+@entry
+def _link(tour: Cities, links: Cities) -> None:
+    behind = tour[-1]
+    for city in tour:
+        links[city, 0], links[behind, 1] = behind, city
+        behind = city
+
+
 def to_tour(links: Cities) -> Indices:
-    """The tour that `links` describe, from city 0."""
+    """The tour that `links` describe."""
     order, place = np.empty((2, len(links)), np.uint32)
     trace(links, order, place)
     return order.astype(np.int64)
@@ -24,10 +32,16 @@ def to_tour(links: Cities) -> Indices:
 @entry
 def trace(links: Cities, order: Cities, place: Cities) -> None:
     """Walk round `links`, filling in the `order` of the cities and the `place` of each."""
-    previous, city = links[0, 0], unsigned(0)
-    for step in range(len(order)):
-        order[step], place[city] = city, step
-        previous, city = city, unsigned(other_link(links, city, previous))
+    assume(links.shape[1] == 2)
+    size = len(order)
+    behind, ahead = unsigned(0), links[0, 1]
+    last_behind, last_ahead = ahead, behind
+    # Each step waits for the one before, so walking both ways at once takes half the time.
+    for step in range((size + 1) // 2):
+        front, back = unsigned(step), unsigned(size - 1 - step)
+        order[front], place[ahead], order[back], place[behind] = ahead, front, behind, back
+        last_ahead, ahead = ahead, unsigned(other_link(links, ahead, last_ahead))
+        last_behind, behind = behind, unsigned(other_link(links, behind, last_behind))
 
 
 @inlined

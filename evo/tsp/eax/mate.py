@@ -14,7 +14,7 @@ from evo.tsp.eax.links import to_links, to_tour
 from evo.tsp.eax.population import new_population
 from evo.tsp.eax.run import Breeder
 from evo.tsp.files import read_instance
-from evo.tsp.graph import split_tour, tour_length, unsplit_tour
+from evo.tsp.graph import split_tour, unsplit_tour
 from evo.tsp.instance import Instance, as_instance
 from evo.tsp.problem import reduce
 
@@ -40,15 +40,12 @@ def edge_assembly(
     if problem.size < 3 or not len(tours):
         return
     graph = problem.undirected_graph
-    rings = list(tours if symmetric else map(split_tour, tours))
-    lengths = np.array([tour_length(graph, ring) for ring in rings])
+    rings = tours if symmetric else map(split_tour, tours)
     population, rows = (
-        new_population(np.array([to_links(ring) for ring in rings]), lengths),
-        np.arange(len(rings)),
+        new_population(graph, np.array([to_links(ring) for ring in rings])),
+        np.arange(len(tours)),
     )
     parents = np.column_stack([rows, np.roll(rows, len(first))])
     Breeder(graph, len(rows), rng).advance(population, parents, brood, block2=False)
-    rings = [to_tour(links) for links in population.links]
-    first[:], second[:] = np.split(
-        problem.to_orders(rings if symmetric else list(map(unsplit_tour, rings))), 2
-    )
+    heirs = [to_tour(links) if symmetric else unsplit_tour(to_tour(links)) for links in population.links]
+    first[:], second[:] = np.split(problem.to_orders(heirs), 2)

@@ -1,23 +1,38 @@
 """One run of the genetic algorithm, from locally optimal tours to a population that no longer improves."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.random import Generator
 
 from evo.threads import thread_count, thread_map
-from evo.tsp.construction import nearest_neighbour_tour
+from evo.tsp.construction import random_tour
 from evo.tsp.eax.generation import Pairing, breed, new_heirs, new_workspace, succeed
 from evo.tsp.eax.links import to_links, to_tour
-from evo.tsp.eax.population import Population, new_population
-from evo.tsp.graph import Cities, Graph, tour_length
+from evo.tsp.eax.population import Population, admit, new_population
+from evo.tsp.graph import Cities, Graph
 from evo.tsp.lin_kernighan import new_chain, optimise
 from evo.tsp.metric import Indices
 from evo.tsp.progress import Progress
 from evo.tsp.ring import new_ring
 from evo.tsp.stream import Stream, streams
 
-_CHILDREN = 12, 20
-_PATIENCE = 5, 8
+
+class _Stage(NamedTuple):
+    block2: bool
+    children: int
+    patience: int
+    """The quiet generations in a row that end it."""
+
+
+_SINGLE_CYCLES = _Stage(block2=False, children=20, patience=5)
+_BLOCKS = _Stage(block2=True, children=20, patience=8)
+
 _BUSY_SHARE = 0.1
+"""A generation is quiet if the best tour stands, and no more than this share of the others improve."""
+
+_BREADTH = 3
+"""Of the first local search. A wider one makes the same mistakes in every tour, which no crossover mends."""
 
 _LEAST_WORK_FOR_THREADS = 8000
 """Pairs × cities. Below this, waking a thread takes longer than its share of a generation."""
@@ -36,50 +51,46 @@ class Breeder:
         """Breed each row (A, B) of `parents`. Returns how many A gave way to a shorter child."""
         pairing = Pairing(parents, self.streams, np.zeros(1, np.int64), children, block2)
         thread_map(lambda work: breed(self.graph, population, pairing, self.heirs, work), self.workspaces)
-        return succeed(population, parents, self.heirs)
+        return succeed(self.graph, population, parents, self.heirs)
 
 
 def evolve_tours(graph: Graph, count: int, progress: Progress, rng: Generator) -> None:
     """Evolve `count` fresh tours, offering the best to `progress`."""
     champion, champion_length = to_links(progress.tour), progress.length
     population, breeder = _first_population(graph, count, progress, rng), Breeder(graph, count, rng)
-    _run_stage(breeder, population, progress, rng, block2=False)
+    _run_stage(_SINGLE_CYCLES, breeder, population, progress, rng)
     # Joining late, the best tour of earlier runs can pass on its edges but cannot take the population over.
-    worst = population.lengths.argmax()
+    worst = int(population.lengths.argmax())
     if champion_length < population.lengths[worst]:
-        population.links[worst], population.lengths[worst] = champion, champion_length
-        population = new_population(population.links, population.lengths)
-    _run_stage(breeder, population, progress, rng, block2=True)
+        admit(graph, population, worst, champion)
+    _run_stage(_BLOCKS, breeder, population, progress, rng)
 
 
 def _first_population(graph: Graph, count: int, progress: Progress, rng: Generator) -> Population:
-    def local_optimum(stream: Stream) -> tuple[Cities, float]:
-        progress.check()
-        ring = new_ring(nearest_neighbour_tour(graph, stream, window=32, whim=35))
-        optimise(graph, ring, new_chain(2, 10), progress.check)
-        return ring.order, tour_length(graph, ring.order)
+    def local_optimum(stream: Stream) -> Cities:
+        ring = new_ring(random_tour(graph, stream))
+        optimise(graph, ring, new_chain(depth=1, breadth=_BREADTH), progress.check)
+        return to_links(ring.order)
 
-    links, lengths = np.empty((count, graph.metric.size, 2), np.uint32), np.empty(count)
-    for index, (tour, length) in enumerate(thread_map(local_optimum, streams(rng, count))):
-        links[index], lengths[index] = to_links(tour), length
-        progress.offer(tour, length)
-    progress.end_generation()
-    return new_population(links, lengths)
+    population = new_population(graph, np.array(thread_map(local_optimum, streams(rng, count))))
+    _end_generation(population, progress)
+    return population
 
 
 def _run_stage(
-    breeder: Breeder, population: Population, progress: Progress, rng: Generator, *, block2: bool
+    stage: _Stage, breeder: Breeder, population: Population, progress: Progress, rng: Generator
 ) -> None:
-    """Breed until the population's best has stood for some generations in which few tours improved."""
-    lengths, stalled = population.lengths, 0
-    best = lengths.min()
-    while stalled < _PATIENCE[block2] and lengths.max() > best:
-        ring = rng.permutation(len(lengths))
-        heirs = breeder.advance(
-            population, np.column_stack([ring, np.roll(ring, 1)]), _CHILDREN[block2], block2=block2
-        )
-        stalled = 0 if lengths.min() < best or heirs > _BUSY_SHARE * len(lengths) else stalled + 1
-        best = lengths.min()
-        if best < progress.length:
-            progress.offer(to_tour(population.links[lengths.argmin()]), best)
-        progress.end_generation()
+    lengths, quiet = population.lengths, 0
+    places = np.arange(len(lengths))[:, None] - [0, 1]
+    while quiet < stage.patience and lengths.max() > (best := lengths.min()):
+        parents = rng.permutation(len(lengths))[places]
+        improved = breeder.advance(population, parents, stage.children, block2=stage.block2)
+        quiet = 0 if lengths.min() < best or improved > _BUSY_SHARE * len(lengths) else quiet + 1
+        _end_generation(population, progress)
+
+
+def _end_generation(population: Population, progress: Progress) -> None:
+    best = population.lengths.argmin()
+    if population.lengths[best] < progress.length:
+        progress.offer(to_tour(population.links[best]), float(population.lengths[best]))
+    progress.end_generation()

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from evo.tsp.eax.ab_cycles import Cycles
-from evo.tsp.eax.child import Child, relink
+from evo.tsp.eax.child import Child, cut_place, relink
 from evo.tsp.eax.links import other_link
-from evo.tsp.graph import Cities, Graph, saving
-from evo.tsp.inner import inlined, inner, signed
+from evo.tsp.eax.merge import merge
+from evo.tsp.graph import Cities, Graph
+from evo.tsp.inner import inlined, inner, unsigned
 from evo.tsp.metric import NO_CITY, Indices, distance
 
 _UNLABELLED = -1
@@ -35,17 +35,6 @@ class Subtours(NamedTuple):
     """The number of cities in each subtour."""
     members: Cities
     """The cities of the subtour that is being merged."""
-    is_member: NDArray[np.bool_]
-
-
-class _Exchange(NamedTuple):
-    """Replace (a, b) inside a subtour and (c, d) outside it by (a, c) and (b, d)."""
-
-    cost: float
-    a: int
-    b: int
-    c: int
-    d: int
 
 
 def new_subtours(size: int) -> Subtours:
@@ -53,7 +42,7 @@ def new_subtours(size: int) -> Subtours:
     starts, labels, sizes = np.empty((3, size + 1), np.int64)
     segment_at, members = np.empty((2, size), np.uint32)
     cut_bits = np.zeros(size // 64 + 1, np.int64)
-    return Subtours(cut_bits, starts, segment_at, labels, sizes, members, np.zeros(size, bool))
+    return Subtours(cut_bits, starts, segment_at, labels, sizes, members)
 
 
 @inner
@@ -62,44 +51,39 @@ def assemble(
 ) -> float:
     """Give `child` the B-edges of the cycles in `e_set`, mend it, and return how much shorter than A it is.
 
-    A merge seldom pays for itself, so the child is left unfinished, with a gain of minus infinity,
-    once no merge would keep it above `least_gain`.
+    If its last merge cannot leave it above `least_gain`, it stays unfinished, with a gain of minus infinity.
     """
     gain = 0.0
     for cycle in e_set:
-        _exchange_edges(child, subtours, cycles.cities[cycles.starts[cycle] : cycles.starts[cycle + 1]])
-        gain += cycles.gains[cycle]
+        gain += _exchange_edges(
+            graph, child, subtours, cycles.cities[cycles.starts[cycle] : cycles.starts[cycle + 1]]
+        )
     segments = _list_segments(subtours, len(child.order))
     for count in range(_label_subtours(child, subtours, segments), 1, -1):
         smallest = _smallest(subtours.sizes, count)
         members = subtours.members[: _list_members(child, subtours, segments, smallest)]
-        cost, a, b, c, d = _cheapest_exchange(graph, child, members, subtours.is_member, gain - least_gain)
-        for city in members:
-            subtours.is_member[city] = False
-        if a == NO_CITY:
+        exchange = merge(graph, child, members, gain - least_gain if count == 2 else np.inf)
+        if exchange.c == NO_CITY:
             return -np.inf
-        for city, old, new in ((a, b, c), (b, a, d), (c, d, a), (d, c, b)):
-            relink(child, city, old, new)
-        _unite(subtours, segments, count, smallest, _subtour_at(subtours, segments, child.place[c]))
-        gain -= cost
+        _unite(subtours, segments, count, smallest, _subtour_at(subtours, segments, child.place[exchange.c]))
+        gain -= exchange.cost
     return gain
 
 
 @inlined
-def _exchange_edges(child: Child, subtours: Subtours, cycle: Cities) -> None:
+def _exchange_edges(graph: Graph, child: Child, subtours: Subtours, cycle: Cities) -> float:
+    """Put the B-edges of `cycle` in place of its A-edges, and return the gain."""
+    gain, before = 0.0, cycle[-1]
+    entering = distance(graph.metric, before, cycle[0])
     for index in range(0, len(cycle), 2):
-        tail, head = cycle[index], cycle[index + 1]
-        relink(child, tail, head, cycle[index - 1])
-        relink(child, head, tail, cycle[index + 2 - len(cycle)])
+        tail, head, after = cycle[index], cycle[index + 1], cycle[index + 2 - len(cycle)]
+        leaving = distance(graph.metric, head, after)
+        gain += relink(child, tail, head, before, entering) - entering
+        relink(child, head, tail, after, leaving)
         cut = cut_place(child, tail, head)
         subtours.cut_bits[cut // 64] |= 1 << cut % 64
-
-
-@inlined
-def cut_place(child: Child, a: int, b: int) -> int:
-    """The place that A's edge between `a` and `b` leads to."""
-    one, other = signed(child.place[a]), signed(child.place[b])
-    return max(one, other) if abs(one - other) == 1 else 0
+        before, entering = head, leaving
+    return gain
 
 
 @inlined
@@ -164,56 +148,9 @@ def _list_members(child: Child, subtours: Subtours, segments: int, label: int) -
     for segment in range(segments):
         if subtours.labels[segment] == label:
             for city in child.order[subtours.starts[segment] : subtours.starts[segment + 1]]:
-                subtours.members[np.uint32(count)], subtours.is_member[city] = city, True
+                subtours.members[unsigned(count)] = city
                 count += 1
     return count
-
-
-@inlined
-def _cheapest_exchange(
-    graph: Graph, child: Child, members: Cities, is_member: NDArray[np.bool_], budget: float
-) -> _Exchange:
-    """The cheapest way, within `budget`, to join the subtour of `members` to another."""
-    best, isolated = _Exchange(budget, NO_CITY, NO_CITY, NO_CITY, NO_CITY), True
-    for a in members:
-        longest = child.longest[a]
-        for near in range(graph.reach.shape[1]):
-            c, ac = graph.neighbours[a, near], graph.reach[a, near]
-            isolated &= is_member[c]
-            # One branch, seldom taken, costs less than two of which the first is a toss-up.
-            if (2 * ac - longest - child.longest[c] < best.cost) > is_member[c]:
-                best = _cheaper(graph, child.links, a, c, ac, best)
-    if isolated or (best.a == NO_CITY and budget == np.inf):
-        return _cheapest_across_cuts(graph, child, members, is_member, best)
-    return best
-
-
-@inner
-def _cheapest_across_cuts(
-    graph: Graph, child: Child, members: Cities, is_member: NDArray[np.bool_], best: _Exchange
-) -> _Exchange:
-    """Where the neighbour lists lead nowhere, as from a tight cluster, try the cities that lost an edge."""
-    for c in child.edited[: child.edits[0]]:
-        if not is_member[c]:
-            for a in members:
-                best = _cheaper(graph, child.links, a, c, distance(graph.metric, a, c), best)
-    return best
-
-
-@inlined
-def _cheaper(graph: Graph, links: Cities, a: int, c: int, ac: float, best: _Exchange) -> _Exchange:
-    """The cheapest of `best` and the four exchanges that add the edge (a, c), of length `ac`."""
-    ab = saving(graph, a, links[a, 0]), saving(graph, a, links[a, 1])
-    cd = saving(graph, c, links[c, 0]), saving(graph, c, links[c, 1])
-    for a_side in range(2):
-        for c_side in range(2):
-            # Should (b, d) be the shorter new edge, the exchange is met again from b.
-            if 2 * ac - ab[a_side] - cd[c_side] < best.cost:
-                b, d = signed(links[a, a_side]), signed(links[c, c_side])
-                cost = ac + distance(graph.metric, b, d) - ab[a_side] - cd[c_side]
-                if cost < best.cost:
-                    best = _Exchange(cost, a, b, c, d)
-    return best
 
 
 @inlined
