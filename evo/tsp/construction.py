@@ -1,4 +1,4 @@
-"""First tours that hold the fixed edges: by nearest neighbours, or at random."""
+"""First tours that hold the fixed edges: by near neighbours, or at random."""
 
 import math
 
@@ -10,24 +10,31 @@ from evo.tsp.inner import entry, inlined, signed
 from evo.tsp.metric import NO_CITY, distance
 from evo.tsp.stream import Stream, below
 
+_AT_RANDOM = 100
+
 
 def nearest_neighbour_tour(graph: Graph, stream: Stream, window: int) -> Cities:
     """From a random city, go on to the nearest that is not yet visited.
 
     Where its list runs out, the nearest is taken of the `window` closest in number, on either side.
     """
-    return _tour(graph, stream, window, shuffled=False)
+    return _tour(graph, stream, window, whim=0)
+
+
+def roving_tour(graph: Graph, stream: Stream) -> Cities:
+    """As `nearest_neighbour_tour`, but more often than not it passes over a neighbour for the next."""
+    return _tour(graph, stream, window=32, whim=60)
 
 
 def random_tour(graph: Graph, stream: Stream) -> Cities:
     """The cities in a random order, as far as the fixed edges allow."""
-    return _tour(graph, stream, window=0, shuffled=True)
+    return _tour(graph, stream, window=0, whim=_AT_RANDOM)
 
 
-def _tour(graph: Graph, stream: Stream, window: int, shuffled: bool) -> Cities:
+def _tour(graph: Graph, stream: Stream, window: int, whim: int) -> Cities:
     size = graph.metric.size
     tour = np.arange(size, dtype=np.uint32)
-    _walk(graph, tour, np.empty((size, 2), np.uint32), np.zeros(size, bool), window, shuffled, stream)
+    _walk(graph, tour, np.empty((size, 2), np.uint32), np.zeros(size, bool), window, whim, stream)
     return tour
 
 
@@ -38,11 +45,11 @@ def _walk(
     unvisited: Cities,
     visited: NDArray[np.bool_],
     window: int,
-    shuffled: bool,
+    whim: int,
     stream: Stream,
 ) -> None:
     """`unvisited` (cities, 2) is room for a doubly linked ring of the cities in `tour`."""
-    if shuffled:
+    if whim == _AT_RANDOM:
         _shuffle(tour, stream)
     for place, city in enumerate(tour):
         unvisited[city, 0], unvisited[tour[place - 1], 1] = tour[place - 1], city
@@ -52,8 +59,8 @@ def _walk(
         lower, higher = unvisited[city, 0], unvisited[city, 1]
         unvisited[lower, 1], unvisited[higher, 0] = higher, lower
         onward = _unvisited_partner(graph, visited, city)
-        if onward == NO_CITY and not shuffled:
-            onward = _listed_neighbour(graph, visited, city)
+        if onward == NO_CITY and whim != _AT_RANDOM:
+            onward = _listed_neighbour(graph, visited, city, whim, stream)
         if onward == NO_CITY:
             onward = _nearest_in_ring(graph, unvisited, city, window, len(tour) - step - 1)
         city = onward
@@ -92,11 +99,15 @@ def _unvisited_partner(graph: Graph, visited: NDArray[np.bool_], city: int) -> i
 
 
 @inlined
-def _listed_neighbour(graph: Graph, visited: NDArray[np.bool_], city: int) -> int:
+def _listed_neighbour(graph: Graph, visited: NDArray[np.bool_], city: int, whim: int, stream: Stream) -> int:
+    """Each unvisited neighbour but the last is passed over with a chance of `whim` percent."""
+    chosen = NO_CITY
     for near, other in enumerate(graph.neighbours[city]):
         if not visited[other] and _can_enter(graph, other) and graph.reach[city, near] < math.inf:
-            return signed(other)
-    return NO_CITY
+            chosen = other
+            if below(stream, 100) >= whim:
+                break
+    return chosen
 
 
 @inlined

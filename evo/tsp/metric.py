@@ -196,7 +196,8 @@ def _angle(vectors: Floats, a: int, b: int) -> float:
     for axis in range(3):
         apart += (vectors[a, axis] - vectors[b, axis]) ** 2
         together += (vectors[a, axis] + vectors[b, axis]) ** 2
-    return 2.0 * math.atan2(math.sqrt(apart), math.sqrt(together))
+    angle = 2.0 * math.asin(math.sqrt(min(apart, together)) / 2.0)
+    return angle if apart < together else math.pi - angle
 
 
 @inlined

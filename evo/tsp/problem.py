@@ -50,7 +50,10 @@ class Problem:
         points, cities = self.instance.metric.points, np.arange(self.instance.size)
         if not len(points):
             return cities
-        free = cities[~np.isin(cities, self.fixed_edges)]
+        # One number for each place rules out nearly all cities, and sorts far faster than three.
+        keys = points[:, 0] + np.pi * points[:, 1] + np.e * points[:, 2]
+        _, key, sharing = np.unique(keys, return_inverse=True, return_counts=True)
+        free = cities[(sharing[key] > 1) & ~np.isin(cities, self.fixed_edges)]
         by_place = free[np.lexsort(points[free].T)]
         is_first = np.diff(points[by_place], axis=0, prepend=np.inf).any(axis=1)
         cities[by_place] = by_place[is_first][np.cumsum(is_first) - 1]

@@ -1,5 +1,6 @@
 """The solver: edge assembly with restarts where there is time for it, and otherwise chained local search."""
 
+import itertools
 import math
 import time
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from evo.randomness import Seed, as_generator
 from evo.search.result import History
 from evo.threads import has_compiled, thread_count
 from evo.tsp.chained import chain_kicks
-from evo.tsp.construction import nearest_neighbour_tour
+from evo.tsp.construction import nearest_neighbour_tour, random_tour, roving_tour
 from evo.tsp.eax.run import evolve_tours
 from evo.tsp.graph import ROUNDING, Graph, tour_length, with_neighbours
 from evo.tsp.instance import Instance, Tour, as_instance
@@ -30,25 +31,32 @@ from evo.tsp.stream import streams
 
 MOST_CITIES_FOR_EAX = 30_000
 
-_LEAST_POPULATION = 14
+_LEAST_POPULATION = 12
 """A smaller one ends with a longer tour than chained local search finds in the same time."""
 _MOST_POPULATION = 500
 _MOST_GENES = 10_000_000
+_FIRST_POPULATION = 1.7
+"""Times the square root of the number of cities."""
+_LEAST_FIRST_POPULATION = 32
 _GROWTH = 1.3
+_FIRST_TOURS = roving_tour, random_tour
+"""Runs take turns with them, because each kind misses edges that the other finds."""
 _LEAST_SECONDS = 0.1
 """The time that is left for the search, however long the kernels take to load."""
 
 
 class _Patience(NamedTuple):
-    """A search has converged after so many `rounds` in a row that gain at most a `share` of the length."""
+    """A search has converged after so many `rounds` in a row that gain next to nothing."""
 
     rounds: int
     share: float
+    """Of the length, for each city: the gain that is not worth another round."""
 
 
-_BY_DEFAULT = _Patience(2, 1e-4)
-_WITH_TIME_LIMIT = _Patience(8, ROUNDING)
-_WITH_TARGET = _Patience(20, ROUNDING)
+_MOST_IDLE_GAIN = 1e-4
+_BY_DEFAULT = _Patience(3, 1e-8)
+_WITH_TIME_LIMIT = _Patience(8, 0)
+_WITH_TARGET = _Patience(20, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +99,7 @@ def _load_kernels() -> None:
     rng = np.random.default_rng(0)
     graph = with_neighbours(lay_out(reduce(Instance(plane_metric(rng.random((40, 2)))))).graph)
     progress = _first_progress(graph, math.inf, -math.inf, rng)
-    evolve_tours(graph, 2, progress, rng)
+    evolve_tours(graph, 2, random_tour, progress, rng)
     chain_kicks(graph, progress, 1, rng)
 
 
@@ -125,8 +133,9 @@ def _first_progress(graph: Graph, deadline: float, target: float, rng: Generator
 def _search(graph: Graph, progress: Progress, patience: _Patience, rng: Generator) -> None:
     progress.check()
     idle, before = 0, progress.length
+    share = min(max(patience.share * graph.metric.size, ROUNDING), _MOST_IDLE_GAIN)
     for _ in _rounds(graph, progress, rng):
-        idle = idle + 1 if before - progress.length <= patience.share * abs(before) else 0
+        idle = idle + 1 if before - progress.length <= share * abs(before) else 0
         before = progress.length
         if idle == patience.rounds:
             return
@@ -137,12 +146,12 @@ def _rounds(graph: Graph, progress: Progress, rng: Generator) -> Iterator[None]:
     size = graph.metric.size
     graph = with_neighbours(graph, progress.check, wide=size <= MOST_CITIES_FOR_EAX)
     pace = _guess_pace(size, _descend_once(graph, progress, rng))
-    wanted = max(1.3 * math.sqrt(size), 20)
-    while True:
+    wanted = max(_FIRST_POPULATION * math.sqrt(size), _LEAST_FIRST_POPULATION)
+    for first_tour in itertools.cycle(_FIRST_TOURS):
         count = _population_size(size, wanted, progress.time_left / pace)
         if count >= _LEAST_POPULATION:
             began = time.perf_counter()
-            evolve_tours(graph, count, progress, rng)
+            evolve_tours(graph, count, first_tour, progress, rng)
             pace, wanted = (time.perf_counter() - began) / count, _GROWTH * count
         # Kicks bring in the odd edge that no tour of the population had.
         chain_kicks(graph, progress, size, rng)
@@ -162,7 +171,7 @@ def _descend_once(graph: Graph, progress: Progress, rng: Generator) -> float:
 
 def _guess_pace(size: int, descent_seconds: float) -> float:
     """The seconds that a run of the GA takes for each individual. It errs long: a run cut short is wasted."""
-    return float(4 * descent_seconds * max(size / 1000, 1) ** 0.6 / thread_count() ** 0.75)
+    return float(3.2 * descent_seconds * max(size / 1000, 1) ** 0.6 / thread_count() ** 0.75)
 
 
 def _population_size(size: int, wanted: float, affordable: float) -> int:

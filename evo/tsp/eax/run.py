@@ -1,12 +1,12 @@
 """One run of the genetic algorithm, from locally optimal tours to a population that no longer improves."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
 from evo.threads import thread_count, thread_map
-from evo.tsp.construction import random_tour
 from evo.tsp.eax.generation import Pairing, breed, new_heirs, new_workspace, succeed
 from evo.tsp.eax.links import to_links, to_tour
 from evo.tsp.eax.population import Population, admit, new_population
@@ -17,19 +17,21 @@ from evo.tsp.progress import Progress
 from evo.tsp.ring import new_ring
 from evo.tsp.stream import Stream, streams
 
+FirstTour: TypeAlias = Callable[[Graph, Stream], Cities]
+
 
 class _Stage(NamedTuple):
+    """It ends after `patience` generations in a row where the best tour stands and few others improve."""
+
     block2: bool
     children: int
     patience: int
-    """The quiet generations in a row that end it."""
+    few: float
+    """As a share of the population."""
 
 
-_SINGLE_CYCLES = _Stage(block2=False, children=20, patience=5)
-_BLOCKS = _Stage(block2=True, children=20, patience=8)
-
-_BUSY_SHARE = 0.1
-"""A generation is quiet if the best tour stands, and no more than this share of the others improve."""
+_SINGLE_CYCLES = _Stage(block2=False, children=14, patience=1, few=0.6)
+_BLOCKS = _Stage(block2=True, children=20, patience=8, few=0.2)
 
 _BREADTH = 3
 """Of the first local search. A wider one makes the same mistakes in every tour, which no crossover mends."""
@@ -54,21 +56,22 @@ class Breeder:
         return succeed(self.graph, population, parents, self.heirs)
 
 
-def evolve_tours(graph: Graph, count: int, progress: Progress, rng: Generator) -> None:
-    """Evolve `count` fresh tours, offering the best to `progress`."""
-    champion, champion_length = to_links(progress.tour), progress.length
-    population, breeder = _first_population(graph, count, progress, rng), Breeder(graph, count, rng)
+def evolve_tours(graph: Graph, count: int, first_tour: FirstTour, progress: Progress, rng: Generator) -> None:
+    """Evolve `count` tours that start from `first_tour`, offering the best to `progress`."""
+    champion = to_links(progress.tour)
+    population = _first_population(graph, count, first_tour, progress, rng)
+    breeder = Breeder(graph, count, rng)
     _run_stage(_SINGLE_CYCLES, breeder, population, progress, rng)
     # Joining late, the best tour of earlier runs can pass on its edges but cannot take the population over.
-    worst = int(population.lengths.argmax())
-    if champion_length < population.lengths[worst]:
-        admit(graph, population, worst, champion)
+    admit(graph, population, int(population.lengths.argmax()), champion)
     _run_stage(_BLOCKS, breeder, population, progress, rng)
 
 
-def _first_population(graph: Graph, count: int, progress: Progress, rng: Generator) -> Population:
+def _first_population(
+    graph: Graph, count: int, first_tour: FirstTour, progress: Progress, rng: Generator
+) -> Population:
     def local_optimum(stream: Stream) -> Cities:
-        ring = new_ring(random_tour(graph, stream))
+        ring = new_ring(first_tour(graph, stream))
         optimise(graph, ring, new_chain(depth=1, breadth=_BREADTH), progress.check)
         return to_links(ring.order)
 
@@ -81,11 +84,11 @@ def _run_stage(
     stage: _Stage, breeder: Breeder, population: Population, progress: Progress, rng: Generator
 ) -> None:
     lengths, quiet = population.lengths, 0
-    places = np.arange(len(lengths))[:, None] - [0, 1]
+    places = np.arange(len(lengths))[:, None] - np.arange(2)
     while quiet < stage.patience and lengths.max() > (best := lengths.min()):
         parents = rng.permutation(len(lengths))[places]
         improved = breeder.advance(population, parents, stage.children, block2=stage.block2)
-        quiet = 0 if lengths.min() < best or improved > _BUSY_SHARE * len(lengths) else quiet + 1
+        quiet = 0 if lengths.min() < best or improved > stage.few * len(lengths) else quiet + 1
         _end_generation(population, progress)
 
 

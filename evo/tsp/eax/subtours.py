@@ -51,7 +51,8 @@ def assemble(
 ) -> float:
     """Give `child` the B-edges of the cycles in `e_set`, mend it, and return how much shorter than A it is.
 
-    If its last merge cannot leave it above `least_gain`, it stays unfinished, with a gain of minus infinity.
+    A merge seldom pays for itself, so the child is left unfinished, with a gain of minus infinity,
+    once no merge would keep it above `least_gain`.
     """
     gain = 0.0
     for cycle in e_set:
@@ -62,7 +63,7 @@ def assemble(
     for count in range(_label_subtours(child, subtours, segments), 1, -1):
         smallest = _smallest(subtours.sizes, count)
         members = subtours.members[: _list_members(child, subtours, segments, smallest)]
-        exchange = merge(graph, child, members, gain - least_gain if count == 2 else np.inf)
+        exchange = merge(graph, child, members, gain - least_gain)
         if exchange.c == NO_CITY:
             return -np.inf
         _unite(subtours, segments, count, smallest, _subtour_at(subtours, segments, child.place[exchange.c]))
