@@ -155,6 +155,9 @@ def _is_title(row: Row, shape: str, usual: str) -> bool:
         return True
     if not shape.lstrip().startswith("a") or shape == usual:
         return False
+    # A name that holds the separator, as in "New York 1 2", makes a faulty row of data.
+    if usual.count("9") > 1 and re.sub("a+", "a", shape) == re.sub("a+", "a", usual):
+        return False
     wordier = shape.count("a") > usual.count("a")
     return "9" not in shape or (wordier and (len(shape) != len(usual) or shape.count("a") > shape.count("9")))
 

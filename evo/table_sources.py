@@ -191,4 +191,6 @@ def open_source(path: str | Path, sheet: str | None) -> TextSource | SheetSource
     content = read_bytes(path)
     if content.startswith(_WORKBOOK_SIGNATURES):
         return SheetSource(path, content, sheet)
+    if sheet is not None:
+        raise InputError(f"{path}: this is not a workbook, so it has no sheet {sheet!r}")
     return TextSource(path, decode(content, path))

@@ -365,3 +365,8 @@ def test_damaged_files_give_our_error_or_a_table(read):
                 with suppress(InputError):
                     method()
     assert tables > 500
+
+
+def test_a_text_file_has_no_sheets(read):
+    with pytest.raises(InputError, match="not a workbook, so it has no sheet 'Stops'"):
+        read(CLEAN, sheet="Stops")

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-_COMPASS = {"NORTH": "N", "SOUTH": "S", "EAST": "E", "WEST": "W", "南纬": "S", "西经": "W"}
+_COMPASS = {"NORTH": "N", "SOUTH": "S", "EAST": "E", "WEST": "W"}
+_COMPASS |= {"北纬": "N", "南纬": "S", "东经": "E", "西经": "W"}
 _NUMBER = r"\d+(?:\.\d+)?"
 _ANGLE = re.compile(
     rf"""(?P<before>[-NSEW]?) \s*
@@ -31,6 +33,11 @@ class Degrees(NamedTuple):
         """Whether a column's title says that its degrees are south, or west."""
         words = {_COMPASS.get(word, word) for word in re.findall(r"[^\W\d_]+", title.upper())}
         return self.negative in words and self.positive not in words
+
+    def are_directions(self, cells: Iterable[str]) -> bool:
+        """Whether the filled `cells`, of which there are some, all name one of the two directions."""
+        letters = {_COMPASS.get(cell.upper(), cell.upper()) for cell in set(cells) if cell}
+        return bool(letters) and letters <= {self.positive, self.negative}
 
     def read(self, cell: str) -> float:
         """The degrees in a cell such as -33.87, 33.87°S or S 33°52′12″; NaN if it holds no such angle."""

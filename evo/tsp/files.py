@@ -1,5 +1,6 @@
 """Instances from files of any kind."""
 
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -7,9 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from evo.cells import is_number
 from evo.errors import InputError, refuse_unknown
-from evo.tables import read_table
+from evo.tables import DataTable, read_table
 from evo.text import read_bytes, read_text
+from evo.tsp.angles import LATITUDE, LONGITUDE
 from evo.tsp.instance import EARTH_RADIUS, Instance
 from evo.tsp.metric import Indices
 from evo.tsp.stop_columns import Layout
@@ -53,7 +56,7 @@ def read_instance(
     and `radius` is the globe's in kilometres.
     """
     if not _tsplib_keywords(path):
-        instance = instance_from_table(read_table(path, sheet=sheet), layout, columns, base, radius)
+        instance = instance_from_table(_read_stops(path, sheet), layout, columns, base, radius)
         if radius != EARTH_RADIUS and not instance.geographic:
             raise InputError(f"{path}: --radius is for latitudes and longitudes; this table shows none")
     elif base is not None or columns or sheet or layout != "auto" or radius != EARTH_RADIUS:
@@ -61,6 +64,15 @@ def read_instance(
     else:
         instance = TsplibFile(path, read_text(path)).instance()
     return replace(instance, name=Path(path).stem, start=None if base is None else 0)
+
+
+def _read_stops(path: str | Path, sheet: str | None) -> DataTable:
+    """The table. To its reader 33.9°S is a word, so a first stop that is written so passes for a header."""
+    table = read_table(path, sheet=sheet)
+    titles = [title for title in table.names if table.has_header and not is_number(title)]
+    if all(any(not math.isnan(angle.read(title)) for title in titles) for angle in (LATITUDE, LONGITUDE)):
+        return read_table(path, sheet=sheet, header=False)
+    return table
 
 
 def _tsplib_keywords(path: str | Path) -> set[bytes]:

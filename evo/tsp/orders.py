@@ -14,7 +14,11 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
     """A copy of the `values` that a user gave as `name`, if they are real numbers."""
     try:
         if not np.iscomplexobj(values):
-            return np.array(values, dtype=np.float64)
+            floats = np.array(values, dtype=np.float64)
+            if hasattr(values, "filled"):
+                # What lies under a masked array's mask is no value, and NaN is refused by every caller.
+                floats[np.ma.getmaskarray(values)] = np.nan
+            return floats
     except (TypeError, ValueError, OverflowError):
         pass
     hint = "; evo.tsp.read opens a file" if isinstance(values, str) or hasattr(values, "__fspath__") else ""

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from evo.errors import InputError
 from evo.tables import DataTable
+from evo.tsp.angles import LATITUDE, LONGITUDE, Degrees
 
 Layout = Literal["auto", "xy", "lonlat", "latlon", "matrix"]
 
@@ -20,6 +22,8 @@ _WORDS = {
     "z": "z zcoord zcoordinate zpos",
     "longitude": "longitude lon lng long longitud longitudine längengrad 经度 东经 西经 經度 経度 долгота",
     "latitude": "latitude lat latitud latitudine breitengrad 纬度 北纬 南纬 緯度 широта",
+    "hemisphere": "hemisphere hem hemi ns ew",
+    "minutes": "min mins minutes 分",
     "name": "name label title 名称",
     "stop": "stop city town place location site station address target id 城市 地点 编号",
     "origin": "from origin 起点",
@@ -51,14 +55,33 @@ def counts_rows(table: DataTable, title: str) -> bool:
     return len(table.names) == 3 or bool(values[0] <= 1 and np.ptp(values) == len(values) - 1 > 0)
 
 
+def hemisphere_column(table: DataTable, title: str, angle: Degrees) -> str | None:
+    """The column of N and S, or of E and W, that belongs to the degrees in `title`.
+
+    A lone column of East and West may be a region, so it needs a telling title or a partner.
+    """
+    texts = {name: set(table.text(name)) for name in table.names if not table.is_numeric(name)}
+    found = {
+        kind: [name for name, cells in texts.items() if kind.are_directions(cells)]
+        for kind in (LATITUDE, LONGITUDE)
+    }
+    steps = {name: table.names.index(name) - table.names.index(title) for name in found[angle]}
+    for name in sorted(steps, key=lambda name: (abs(steps[name]), -steps[name])):
+        follows = steps[name] == 1 and max(map(len, texts[name])) == 1
+        if follows or all(found.values()) or _mentions(name, "hemisphere") or _mentions(name, angle.name):
+            return name
+    return None
+
+
 def stop_names(table: DataTable, axes: Axes) -> list[str] | None:
     """The column that is titled like names, or else one of text, or else one that numbers the stops."""
     others = [title for title in table.names if [title] not in axes]
     texts = [title for title in others if not table.is_numeric(title)]
     stops = [title for title in _titled(table, "stop") if title in others]
+    numbered = [title for title in others if _is_titled(title, "name")]
     titled = [title for title in _titled(table, "name") + stops if title in texts]
     counting = [title for title in others[:1] if title == table.names[0] and not table.has_header]
-    for title in titled + texts + stops + counting:
+    for title in titled + texts + numbered + stops + counting:
         cells = table.text(title)
         # An untitled column that mostly repeats itself holds a country or a kind, not names.
         if any(cells) and (title in titled or 2 * len(set(cells) - {""}) > len(cells)):
@@ -97,8 +120,18 @@ def _titled_axes(table: DataTable, layout: Layout) -> tuple[Axes, Layout] | None
             raise InputError(
                 f"{table.source}: any of {titles} could be the coordinates; name two with --columns"
             )
+        if found == "lonlat":
+            _refuse_split_degrees(table, axes)
         return axes, found
     return None
+
+
+def _refuse_split_degrees(table: DataTable, axes: Axes) -> None:
+    """Refuse latitudes and longitudes that are each followed by a column of their minutes."""
+    following = dict(pairwise(table.names))
+    minutes = [following.get(axis[0], "") for axis in axes]
+    if all(_mentions(title, "minutes") for title in minutes):
+        raise table.error(0, minutes[1], "expected degrees and minutes in one cell, such as 33°52′S")
 
 
 def _heights(table: DataTable, xs: list[str]) -> list[str]:

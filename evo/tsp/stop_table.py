@@ -12,7 +12,7 @@ from evo.tsp.angles import LATITUDE, LONGITUDE, Degrees
 from evo.tsp.instance import MAX_DISTANCE, MAX_STOPS, Instance
 from evo.tsp.matrix_table import instance_from_matrix, is_matrix
 from evo.tsp.metric import Floats
-from evo.tsp.stop_columns import Axes, Layout, find_axes, stop_names
+from evo.tsp.stop_columns import Axes, Layout, find_axes, hemisphere_column, stop_names
 
 _MEANINGS = {
     "xy": "x and y on a plane",
@@ -102,26 +102,24 @@ def _read_column(table: DataTable, title: str, angle: Degrees | None) -> Floats:
     """A column's numbers or, if it holds an `angle` in another notation, its degrees."""
     if angle is None:
         return table.numbers(title, allow_empty=True)
+    degrees = _read_degrees(table, title, angle)
+    if angle.counts_backward(title) and not (degrees < 0).any():
+        return -degrees
+    if (column := hemisphere_column(table, title, angle)) is None:
+        return degrees
+    cells = table.text(column)
+    backward = set(filter(angle.counts_backward, set(cells)))
+    return np.where([cell in backward for cell in cells], -np.abs(degrees), degrees)
+
+
+def _read_degrees(table: DataTable, title: str, angle: Degrees) -> Floats:
     if table.is_numeric(title):
-        return _with_hemispheres(table, title, angle)
+        return table.numbers(title, allow_empty=True)
     cells = table.text(title)
     degrees = np.array([angle.read(cell) for cell in cells])
     for row in np.flatnonzero(np.isnan(degrees) & np.array([bool(cell) for cell in cells]))[:1]:
         raise table.error(row, title, f"expected a {angle.name} such as -33.5 or 33°30′{angle.negative}")
     return degrees
-
-
-def _with_hemispheres(table: DataTable, title: str, angle: Degrees) -> Floats:
-    """A column's degrees, signed by a title such as "lon (°W)", or by a next column of such letters."""
-    degrees, after = table.numbers(title, allow_empty=True), table.names.index(title) + 1
-    if angle.counts_backward(title) and not (degrees < 0).any():
-        return -degrees
-    if after == len(table.names) or table.is_numeric(table.names[after]):
-        return degrees
-    letters = [cell.upper() for cell in table.text(table.names[after])]
-    if not set(letters) <= {angle.positive, angle.negative}:
-        return degrees
-    return np.where([letter == angle.negative for letter in letters], -np.abs(degrees), degrees)
 
 
 def _checked_base(base: Sequence[float], axes: int, on_globe: bool) -> list[float]:

@@ -83,3 +83,8 @@ def test_later_changes_to_the_callers_array_do_not_reach_the_instance():
 def test_bad_input_is_named(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_a_masked_coordinate_is_missing():
+    with pytest.raises(InputError, match=r"points\[1, 1\] is nan"):
+        Instance.from_points(np.ma.masked_equal([[0, 0], [1, -999], [2, 2]], -999))

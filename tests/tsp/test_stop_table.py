@@ -229,3 +229,46 @@ def test_a_matrix_of_one_stop(load):
 def test_a_base_is_checked_like_any_stop(load):
     with pytest.raises(InputError, match="the base's latitude must be a number from -90 to 90, not 116"):
         load("lat,lon\n1,2\n3,4", base=(40, 116))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("lat,a,lon,b\n12°30',S,77°00',W\n60°00',N,11°00',E", {}),
+        ("lat,a,lon,b\n12.5,South,77,West\n60,north,11,east", {}),
+        ("a,lat,b,lon\nS,12.5,W,77\nN,60,E,11", {}),
+        ("lat,lon,a,b\n12.5,77,S,W\n60,11,N,E", {}),
+        ("lat,a,lon,b\n12.5,S,77,W\n60,,11,", {}),
+        ("hemisphere,lat,lon\nSouth,12.5,-77\nNorth,60,11", {}),
+        ("lat,lon,region\n-12.5,-77,East\n60,11,West", {}),
+        ("12.5°S,77°W\n60°N,11°E", {"layout": "latlon"}),
+    ],
+)
+def test_hemispheres_are_kept_wherever_they_stand(load, text, options):
+    assert load(text, **options).coordinates.tolist() == [[-77, -12.5], [11, 60]]
+
+
+def test_a_title_gives_the_hemisphere_of_degrees_and_minutes(load):
+    assert load("lat (S),lon (W)\n12°30',77°15'\n1°00',2°00'").coordinates[0].tolist() == [-77.25, -12.5]
+
+
+def test_minutes_in_columns_of_their_own_are_not_dropped(load):
+    with pytest.raises(InputError, match=r"line 2.*degrees and minutes in one cell"):
+        load("lat,min,lon,min\n33,52,151,12\n12,3,77,2")
+
+
+def test_names_may_be_numbers(load):
+    assert load("name,x,y\n3,1,2\n1,3,4\n20,5,7").names == ("3", "1", "20")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "New York 1 2\nOslo 3 4\nRome 5 7\nBern 1 1",
+        "Washington, DC,1,2\nOslo,3,4\nRome,5,7\nBern,1,1",
+        "name x y\nOslo 3 4\nRome 5 7\nBern 1 1\nRio de Janeiro 1 2",
+    ],
+)
+def test_a_stop_whose_name_holds_the_separator_is_not_skipped_as_a_title_or_footnote(load, text):
+    with pytest.raises(InputError, match=r"line \d"):
+        load(text)
