@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from evo.learning.encoding import holds_amounts
 from evo.learning.wording import listed
 from evo.tables import DataTable
 
@@ -46,4 +47,4 @@ def _odd_classes(classes: Sequence[str], y: NDArray[np.float64]) -> Iterator[str
 
 
 def _counts_rows(table: DataTable, name: str) -> bool:
-    return table.is_numeric(name) and bool((np.diff(table.numbers(name, allow_empty=True)) == 1).all())
+    return holds_amounts(table, name) and bool((np.diff(table.numbers(name, allow_empty=True)) == 1).all())

@@ -1,5 +1,6 @@
 """A user's table, made ready to learn from, with a note on everything that was done to it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,15 +20,18 @@ from evo.learning.encoding import (
     respelled,
     why_useless,
 )
+from evo.learning.folds import find_copies
 from evo.learning.times import holds_dates, read_times
 from evo.learning.wording import counted, listed
-from evo.tables import DataTable
+from evo.tables import DataTable, read_table
 
 MOST_CLASSES = 100
 FEWEST_ROWS = 4
 
 # "None" and "-" are left out, since they make good names for a class.
-_NO_CLASS = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
+_NO_CLASS = frozenset(["", "?", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null"])
+# 1,000 may be a thousand, and so is not merged with 1.
+_PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+|,\d\d?)?")
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,8 @@ class Dataset:
     """The `known` rows with their answers `y` (rows × targets), and the `new` rows to predict.
 
     To classify, `y` holds indices of `classes`; to regress, `classes` is empty. The first `numeric` of the
-    `columns` are numbers, and the rest indicators. `row_numbers` count the table's rows from 1.
+    `columns` are numbers, and the rest indicators. `row_numbers` count the table's rows from 1. If some rows
+    are copies, `originals` has for each row the first that equals it.
     """
 
     source: str
@@ -57,6 +62,7 @@ class Dataset:
     known: Rows
     y: NDArray[np.float64]
     row_numbers: NDArray[np.intp]
+    originals: NDArray[np.intp] | None
     new: Rows
     new_cells: dict[str, NDArray[Any]]
     time: str | None
@@ -91,12 +97,16 @@ def read_dataset(
     X = encoding.matrix(table, dict(zip(features, features, strict=True)))
     known = Rows(X, read_times(table, time) if time else None)[rows]
     notes += _encoding_notes(encoding, known.X)
-    dated = time is not None and holds_dates(table, time)
+    originals = None if time else find_copies(known.X, len(encoding.numeric))
+    if originals is not None:
+        copies = counted(len(rows) - len(np.unique(originals)), "row")
+        notes.append(f"Rows with the same features were held out together: {copies} repeated an earlier one.")
+    dates = table.text(time) if time and holds_dates(table, time) else []
     new, new_cells = known[rows[:0]], {}
     if predict is not None:
-        second = read_naming(predict, features)
+        second = _read_new_rows(predict, features, encoding)
         new_features = _new_features(second, table.names, features, encoding, notes)
-        new = Rows(new_features, _new_times(second, time, dated, known, notes))
+        new = Rows(new_features, _new_times(second, time, dates, known, notes))
         new_cells = {name: _as_written(second, name) for name in second.names}
     return Dataset(
         source=Path(path).name,
@@ -107,10 +117,11 @@ def read_dataset(
         known=known,
         y=y[rows],
         row_numbers=rows + 1,
+        originals=originals,
         new=new,
         new_cells=new_cells,
         time=time,
-        dated=dated,
+        dated=bool(dates),
         notes=notes,
         warnings=cautions(table, targets, [] if named else features, time, classes, y[rows]),
     )
@@ -158,11 +169,10 @@ def _read_classes(table: DataTable, target: str, notes: list[str]) -> tuple[list
         if stray != usual:
             notes.append(f"Class {stray!r} was taken as {usual!r}.")
     classes = sorted(set(labels) - {""})
-    if all(label.removeprefix("-").replace(".", "", 1).isdecimal() for label in classes):
+    if by_value := _numbered_classes(classes):
         # 1 and 1.0 are one class, and 2 comes before 10.
-        first_spelling = {float(label): label for label in reversed(classes)}
-        labels = [label and first_spelling[float(label)] for label in labels]
-        classes = [first_spelling[value] for value in sorted(first_spelling)]
+        labels = [by_value.get(label, "") for label in labels]
+        classes = list(dict.fromkeys(by_value.values()))
     if len(classes) < 2:
         raise InputError(
             f"{table.source}: column {target!r} has {counted(len(classes), 'class')}; expected at least 2"
@@ -174,6 +184,16 @@ def _read_classes(table: DataTable, target: str, notes: list[str]) -> tuple[list
         )
     codes = {label: float(code) for code, label in enumerate(classes)}
     return classes, np.array([codes.get(label, np.nan) for label in labels])[:, None]
+
+
+def _numbered_classes(labels: list[str]) -> dict[str, str]:
+    """If all `labels` are numbers: each of them, in order, and the shortest spelling of its value."""
+    if not all(map(_PLAIN_NUMBER.fullmatch, labels)):
+        return {}
+    values = [float(label.replace(",", ".")) for label in labels]
+    spelling: dict[float, str] = {}
+    ordered = sorted(zip(values, labels, strict=True), key=lambda pair: (pair[0], len(pair[1])))
+    return {label: spelling.setdefault(value, label) for value, label in ordered}
 
 
 def _encoding_notes(encoding: Encoding, X: NDArray[np.float64]) -> list[str]:
@@ -199,6 +219,17 @@ def _gap_notes(encoding: Encoding, X: NDArray[np.float64], where: str) -> list[s
     )
 
 
+def _read_new_rows(path: str | Path, features: list[str], encoding: Encoding) -> DataTable:
+    """Among words alone any first row looks like a header, unless its words are known values."""
+    if not encoding.numeric:
+        bare = read_table(path, header=False)
+        known = {value for values in encoding.categories.values() for value in values}
+        first = [bare.text(name)[0] for name in bare.names]
+        if sum(cell in known and cell not in features for cell in first) >= len(features):
+            return bare
+    return read_naming(path, features)
+
+
 def _new_features(
     table: DataTable, trained_names: Sequence[str], features: list[str], encoding: Encoding, notes: list[str]
 ) -> NDArray[np.float64]:
@@ -218,14 +249,12 @@ def _new_features(
 
 
 def _new_times(
-    table: DataTable, time: str | None, dated: bool, known: Rows, notes: list[str]
+    table: DataTable, time: str | None, dates: list[str], known: Rows, notes: list[str]
 ) -> NDArray[np.float64] | None:
     if time is None or known.times is None:
         return None
     if table.has_header and (name := table.find(time)):
-        if holds_dates(table, name) != dated:
-            raise table.error(0, name, f"expected {'a date' if dated else 'a number'}, as in the data")
-        return read_times(table, name)
+        return read_times(table, name, like=dates) if dates else table.numbers(name)
     notes.append(f"The new rows have no column {time!r}, and were taken as the next steps in time.")
     steps = np.diff(np.unique(known.times))
     return np.asarray(

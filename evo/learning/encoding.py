@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evo.cells import is_missing, is_number
 from evo.errors import InputError, check_memory
 from evo.learning.wording import counted, listed
 from evo.tables import DataTable, read_table
 
 MOST_CATEGORIES = 30
 
+_MOST_LEVELS = 10
 # Squares and sums of squares of such numbers still fit in a float.
 _LARGEST_NUMBER = 1e100
 _COUNTER_NAME = re.compile(
@@ -34,7 +36,7 @@ class Encoding(NamedTuple):
 
     @classmethod
     def of(cls, table: DataTable, features: Sequence[str]) -> "Encoding":
-        numeric = [name for name in features if table.is_numeric(name)]
+        numeric = [name for name in features if holds_amounts(table, name)]
         counts = {name: Counter(respelled(table.text(name))) for name in features if name not in numeric}
         common = {name: sorted(dict(count.most_common(MOST_CATEGORIES))) for name, count in counts.items()}
         return cls(numeric, common)
@@ -63,6 +65,18 @@ class Encoding(NamedTuple):
         return {name: count for name, count in counts.items() if count}
 
 
+def holds_amounts(table: DataTable, name: str) -> bool:
+    """Whether a column is numbers. A few values, among them a recurring one such as "3+", are categories."""
+    if not table.is_numeric(name):
+        return False
+    with suppress(InputError):
+        table.numbers(name, allow_empty=True)
+        return True
+    counts = Counter(table.text(name))
+    words = [count for cell, count in counts.items() if not (is_number(cell) or is_missing(cell))]
+    return len(counts) > _MOST_LEVELS or min(words, default=0) < 2
+
+
 def _codes(cells: list[str], values: list[str]) -> list[int]:
     """The place of each cell among `values`, by another letter case if need be; or `len(values)`."""
     places = {_word(value): code for code, value in enumerate(values)}
@@ -88,9 +102,15 @@ def read_naming(path: str | Path, names: Sequence[str], sheet: str | None = None
     if not table.has_header and names and not all(map(table.find, names)):
         with suppress(InputError):
             headed = read_table(path, sheet=sheet, header=True)
-            if all(map(headed.find, names)):
+            if all(map(headed.find, names)) and (len(names) == len(headed.names) or _is_named(headed)):
                 return headed
     return table
+
+
+def _is_named(table: DataTable) -> bool:
+    """Whether the header is more than a row of data that happens to hold the 3 of `--target 3`."""
+    counts = table.names == tuple(map(str, range(len(table.names))))
+    return counts or any(not is_number(name) and name not in table.text(name) for name in table.names)
 
 
 def match_columns(table: DataTable, wanted: Sequence[str]) -> dict[str, str]:
@@ -114,15 +134,16 @@ def bounded_numbers(table: DataTable, name: str) -> NDArray[np.float64]:
 
 def why_useless(table: DataTable, name: str) -> str | None:
     """Why a column should not be a feature unless it is asked for, if there is a reason."""
-    if table.is_numeric(name):
+    if holds_amounts(table, name):
         values = table.numbers(name, allow_empty=True)
+        values = values[~np.isnan(values)]
         # In a table sorted by class, a row counter would give the answer away.
         unnamed = name == "column 1" and table.has_header
         counts_rows = (values % 1 == 0).all() and len(np.unique(values)) == len(values)
         return "it numbers the rows" if (unnamed or _COUNTER_NAME.fullmatch(name)) and counts_rows else None
     cells = [cell for cell in table.text(name) if cell]
     distinct = len(set(cells))
-    if not cells:
+    if all(map(is_missing, cells)) and distinct < 2:
         return "it is empty"
     if distinct == len(cells) > 1 or distinct > max(MOST_CATEGORIES, len(table) / 2):
         return f"it is text, such as {cells[0][:30]!r}, that seldom or never repeats"

@@ -1,5 +1,6 @@
 """Which rows are held out, and which are trained on."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from evo.errors import InputError
+
+_FEWEST_DISTINCT = 20
 
 
 class Fold(NamedTuple):
@@ -25,9 +28,26 @@ def deal(strata: NDArray[np.generic], count: int, rng: Generator) -> NDArray[np.
     return fold_of
 
 
-def shuffled_folds(strata: NDArray[np.generic], count: int, rng: Generator) -> list[Fold]:
-    """Up to `count` folds that hold out every row once."""
-    fold_of = deal(strata, count, rng)
+def find_copies(X: NDArray[np.float64], numeric: int) -> NDArray[np.intp] | None:
+    """For each row, the first that equals it; None if none repeats, or if chance explains those that do.
+
+    A model that was trained on a row's copy has seen its answer. But rows of a few levels, such as ratings
+    or doses, coincide by nature, and new rows will too.
+    """
+    _, firsts, which = np.unique(np.nan_to_num(X, nan=np.inf), return_index=True, return_inverse=True, axis=0)
+    if not _FEWEST_DISTINCT <= len(firsts) < len(X):
+        return None
+    shares = (np.unique(column, return_counts=True)[1] / len(firsts) for column in X[firsts, :numeric].T)
+    by_chance = len(X) * len(firsts) * math.prod(share @ share for share in shares)
+    return np.asarray(firsts[which]) if by_chance < (len(X) - len(firsts)) / 10 else None
+
+
+def shuffled_folds(
+    strata: NDArray[np.generic], count: int, rng: Generator, originals: NDArray[np.intp] | None = None
+) -> list[Fold]:
+    """Up to `count` folds that hold out every row once, together with its row in `originals`."""
+    dealt, which = np.unique(np.arange(len(strata)) if originals is None else originals, return_inverse=True)
+    fold_of = deal(strata[dealt], count, rng)[which]
     return [Fold(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in np.unique(fold_of)]
 
 

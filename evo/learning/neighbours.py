@@ -57,7 +57,7 @@ class NeighbourIndex:
 
     def _checked(self, queries: ArrayLike, k: int) -> NDArray[np.float64]:
         check_count("the number of neighbours", k, most=len(self.points))
-        rows = _as_points("queries", queries)
+        rows = _as_points("queries", queries, lone=True)
         if rows.shape[1] != self.points.shape[1]:
             raise InputError(f"a query has {rows.shape[1]} coordinates, and a point {self.points.shape[1]}")
         check_memory("the neighbours", 16 * k * len(rows))
@@ -69,9 +69,10 @@ def _build_tree(points: NDArray[np.float64], leafsize: int) -> cKDTree:
     return cKDTree(points, leafsize, balanced_tree=False, compact_nodes=False)
 
 
-def _as_points(name: str, values: ArrayLike) -> NDArray[np.float64]:
+def _as_points(name: str, values: ArrayLike, *, lone: bool = False) -> NDArray[np.float64]:
+    """`values` as rows. A flat list could be points on a line, so it is one point only if `lone`."""
     try:
-        points = np.array(values, np.float64, copy=None, ndmin=2)
+        points = np.array(values, np.float64, copy=None, ndmin=2 if lone else 0)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be rows of numbers, all of one length") from None
     if points.ndim != 2 or not points.size:

@@ -65,6 +65,10 @@ class Network:
         rows = inputs.shape[1]
         if wanted.shape[1] != rows or not rows:
             raise InputError(f"expected a row of targets for each of {rows} rows, found {wanted.shape[1]}")
+        if classify and len(wanted) < 2:
+            raise InputError("to classify, give each class an output; one class is too few")
+        if classify and not np.allclose(wanted.sum(axis=0), 1, atol=1e-3):
+            raise InputError("to classify, give each class an output, and each row a 1 under its class alone")
         total_loss = _cross_entropy if classify else _squared_error
         widest = max(self.sizes[1:])
         row_step = min(rows, 1024)
@@ -100,7 +104,10 @@ class Network:
 
 
 def _checked(name: str, values: ArrayLike, width: int, dtype: type[np.floating[Any]]) -> Signals:
-    array = np.asarray(values, dtype)
+    try:
+        array = np.asarray(values, dtype)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must have rows of {width} numbers") from None
     if array.ndim != 2 or array.shape[1] != width:
         raise InputError(f"{name} must have rows of {width} numbers, not the shape {array.shape}")
     return array

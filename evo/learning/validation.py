@@ -45,7 +45,8 @@ def make_folds(data: Dataset, count: int | None, rng: Generator) -> list[Fold]:
     """Folds that roll forward if the data has a time, and otherwise shuffled folds, even in each class."""
     if data.known.times is not None:
         return rolling_folds(data.known.times, count or 10)
-    return shuffled_folds(data.y[:, 0] if data.classes else np.zeros(len(data.y)), count or 5, rng)
+    strata = data.y[:, 0] if data.classes else np.zeros(len(data.y))
+    return shuffled_folds(strata, count or 5, rng, data.originals)
 
 
 def cross_validate(data: Dataset, settings: Settings, folds: Sequence[Fold], rng: Generator) -> HeldOut:

@@ -177,3 +177,74 @@ def test_nothing_of_a_held_out_row_reaches_the_training_of_its_fold(write):
     rows[held_out[0]] = 1000
     rows[held_out, -1] = -50
     np.testing.assert_allclose(answers()[1][:, held_out[1:]], before[:, held_out[1:]])
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["12.2023", "01.2024"], 31),
+        (["2024.9", "2024.10"], 30),
+        (["2023.12", "2024.01"], 31),
+        (["31012024", "01022024"], 1),
+        (["31/01/24", "01/02/24"], 1),
+        (["31-Jan-24", "1-Feb-24"], 1),
+        (["Q4 2023", "Q1 2024"], 92),
+        (["1/31/2024 1:00 AM", "1/31/2024 1:00 PM"], 0.5),
+        (["2024.5", "2024.75"], 0.25),
+    ],
+)
+def test_times_keep_their_order_and_their_distance(write, cells, days):
+    table = read_table(write("when,y\n" + "".join(f"{cell},1\n" for cell in cells)))
+    assert np.diff(read_times(table, "when")) == pytest.approx([days])
+
+
+def test_a_short_year_that_may_come_first_is_not_taken_for_the_day(write):
+    with pytest.raises(InputError, match="whether day or year is first"):
+        read_times(read_table(write("when,y\n24-01-31,1\n24-02-01,2\n")), "when")
+
+
+@pytest.mark.parametrize("new", ["2/3/2024", "2024-02-03"])
+def test_the_data_settles_how_new_dates_are_written(write, new):
+    path = write("t,x,y\n1/30/2024,1,2\n1/31/2024,2,3\n2/1/2024,5,4\n2/2/2024,1,1\n")
+    data = read_dataset(path, ["y"], classify=False, time="t", predict=write(f"t,x\n{new},1\n", "new.csv"))
+    assert data.new.times.tolist() == [data.known.times[-1] + 1]
+
+
+def test_spellings_of_one_number_are_one_class(write):
+    path = write("x;y\n1;+1\n2;-1\n3;1\n4;-1,0\n5;1,0\n6;<NA>\n7;.\n")
+    data = read_dataset(path, ["y"], classify=True)
+    assert (data.classes, data.y[:, 0].tolist()) == (["-1", "1"], [1, 0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("target", ["3", "a"])
+def test_a_first_row_that_holds_the_targets_name_is_not_thereby_a_header(write, target):
+    with pytest.raises(InputError, match="no header was found"):
+        read_dataset(write("5.1,3,a\n4.9,2,b\n4.7,1,a\n4.6,2,b\n4.4,1,a\n"), [target], classify=True)
+
+
+def test_new_rows_of_words_alone_need_no_header(write):
+    path = write("colour,size,y\n" + "red,big,u\nblue,small,v\n" * 3)
+    data = read_dataset(path, ["y"], classify=True, predict=write("red,small\n", "new.csv"))
+    assert data.new.X.tolist() == [[0, 1, 0, 1]]
+
+
+def test_levels_with_a_recurring_word_are_categories_and_gaps_hide_no_identifier(write):
+    rows = "".join(
+        f"{row or ''},{row % 2 if row % 10 else '2+'},NA,{row % 7},{row % 3}\n" for row in range(20)
+    )
+    data = read_dataset(write("id,children,unused,x,y\n" + rows), ["y"], classify=True)
+    assert data.columns == ["x", "children = 0", "children = 1", "children = 2+"]
+
+
+def test_copies_of_a_row_do_not_give_its_answer_away(write):
+    rng = np.random.default_rng(0)
+    rows = "".join(f"{a},{b},{rng.integers(2)}\n" * 3 for a, b in rng.random((100, 2)))
+    data = read_dataset(write("a,b,y\n" + rows), ["y"], classify=True)
+    held_out = cross_validate(data, Settings(model=("knn",), neighbours=1), make_folds(data, 5, rng), rng)
+    assert np.mean(held_out.answers[0] == data.y) < 0.65
+    assert "200 rows repeated an earlier one" in data.notes[-1]
+
+
+def test_rows_of_few_levels_are_not_taken_for_copies(write):
+    rows = "".join(f"{a},{b},{a % 2}\n" for a, b in np.random.default_rng(0).integers(6, size=(2000, 2)))
+    assert read_dataset(write("a,b,y\n" + rows), ["y"], classify=True).originals is None

@@ -147,3 +147,9 @@ def test_bad_settings_are_named(estimator, message):
 def test_genomes_of_the_wrong_length_are_refused():
     with pytest.raises(InputError, match="rows of 3 numbers"):
         Network((2, 1)).outputs(np.zeros((1, 4)), [[1, 2]])
+
+
+@pytest.mark.parametrize("targets", [[[0], [1]], [[1], [1]], [[0, 3], [1, 5]]])
+def test_classes_that_are_not_indicators_are_refused(targets):
+    with pytest.raises(InputError, match="give each class an output"):
+        Network([1, len(targets[0])]).loss_function([[0], [1]], targets, classify=True)

@@ -79,3 +79,9 @@ def test_later_edits_of_the_points_do_not_reach_the_index():
     index = NeighbourIndex(points)
     points[0] = 99
     assert index.query([1, 0]).distances.tolist() == [[1]]
+
+
+def test_a_flat_list_is_one_query_but_not_one_point():
+    assert NeighbourIndex([[1, 5], [9, 9]]).query([8, 8]).indices.tolist() == [[1]]
+    with pytest.raises(InputError, match="rows of coordinates"):
+        NeighbourIndex([1, 5, 9])
