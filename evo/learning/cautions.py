@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.learning.encoding import holds_amounts
+from evo.learning.times import starts_with_dates
 from evo.learning.wording import listed
 from evo.tables import DataTable
 
@@ -25,7 +26,7 @@ def cautions(
     found = list(_odd_classes(classes, y))
     if time:
         return found
-    times = [name for name in table.names if name.casefold() in _TIME_NAMES and name not in targets]
+    times = [name for name in table.names if name not in targets and _is_time(table, name)]
     found += [
         f"Column {name!r} looks like a time, and shuffled folds see the future. To forecast, add --time."
         for name in times[:1]
@@ -44,6 +45,10 @@ def _odd_classes(classes: Sequence[str], y: NDArray[np.float64]) -> Iterator[str
         yield f"{listed(alike)} differ only in letter case, and were taken as different classes."
     if lone := [repr(label) for code, label in enumerate(classes) if np.count_nonzero(y == code) == 1]:
         yield f"A class of one row cannot be predicted when held out, and may be a slip: {listed(lone)}."
+
+
+def _is_time(table: DataTable, name: str) -> bool:
+    return name.casefold() in _TIME_NAMES or starts_with_dates(table, name)
 
 
 def _counts_rows(table: DataTable, name: str) -> bool:

@@ -41,6 +41,14 @@ def holds_dates(table: DataTable, name: str) -> bool:
     return not tenths and any(all(map(form.fullmatch, cells)) for form in _DATES_LIKE_NUMBERS)
 
 
+def starts_with_dates(table: DataTable, name: str) -> bool:
+    """Whether a column of text, whatever its name, begins with a few dates."""
+    cells = [] if table.is_numeric(name) else table.text(name)[:5]
+    parsers: list[Callable[[str], datetime]] = [datetime.fromisoformat]
+    parsers += [partial(_parse, form) for form in _FORMATS]
+    return bool(cells) and any(len(_days(cells, parser)) == len(cells) for parser in parsers)
+
+
 def read_times(table: DataTable, name: str, like: Sequence[str] = ()) -> NDArray[np.float64]:
     """A column of numbers as they are, or of dates as days. 01/02/2024 is never guessed.
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,10 +101,11 @@ class Instance:
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, *, names: Iterable[object] | None = None) -> Instance:
         """The distance from each row's stop to each column's. The diagonal is ignored."""
+        with suppress(TypeError):
+            check_count("the number of stops in a matrix", len(cast(Sized, matrix)), most=MAX_MATRIX_STOPS)
         costs = as_floats("matrix", matrix)
         if costs.ndim != 2 or costs.shape[0] != costs.shape[1]:
             raise InputError(f"a distance matrix must be square, not of shape {costs.shape}")
-        check_count("the number of stops in a matrix", len(costs), most=MAX_MATRIX_STOPS)
         np.fill_diagonal(costs, 0)
         _require("matrix", costs, (costs >= 0) & (costs < MAX_DISTANCE), "a finite distance of at least 0")
         return cls(matrix_metric(costs), names=_as_names(names))

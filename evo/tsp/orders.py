@@ -17,7 +17,7 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
             floats = np.array(values, dtype=np.float64)
             if hasattr(values, "filled"):
                 # What lies under a masked array's mask is no value, and NaN is refused by every caller.
-                floats[np.ma.getmaskarray(values)] = np.nan
+                floats[np.ma.getmaskarray(np.asanyarray(values))] = np.nan
             return floats
     except (TypeError, ValueError, OverflowError):
         pass

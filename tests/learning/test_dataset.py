@@ -248,3 +248,9 @@ def test_copies_of_a_row_do_not_give_its_answer_away(write):
 def test_rows_of_few_levels_are_not_taken_for_copies(write):
     rows = "".join(f"{a},{b},{a % 2}\n" for a, b in np.random.default_rng(0).integers(6, size=(2000, 2)))
     assert read_dataset(write("a,b,y\n" + rows), ["y"], classify=True).originals is None
+
+
+def test_dates_under_any_name_bring_the_caution_on_shuffled_folds(write):
+    rows = "".join(f"{day}/01/2024,{day**2},{day % 2}\n" for day in range(1, 7))
+    (warning,) = read_dataset(write("sold,x,y\n" + rows), ["y"], classify=True).warnings
+    assert "'sold' looks like a time" in warning

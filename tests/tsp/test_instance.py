@@ -88,3 +88,8 @@ def test_bad_input_is_named(make, message):
 def test_a_masked_coordinate_is_missing():
     with pytest.raises(InputError, match=r"points\[1, 1\] is nan"):
         Instance.from_points(np.ma.masked_equal([[0, 0], [1, -999], [2, 2]], -999))
+
+
+def test_a_matrix_past_the_limit_is_refused_before_it_is_copied():
+    with pytest.raises(InputError, match="20,000"):
+        Instance.from_matrix(np.broadcast_to(np.int8(1), (10**7, 10**7)))
