@@ -11,16 +11,19 @@ from evo.errors import InputError, check_count, check_memory
 from evo.randomness import Seed, as_generator
 from evo.threads import thread_count
 
+Floats = NDArray[np.float64]
+
 # Beyond this, squared distances overflow.
 _LARGEST_SUM_OF_SQUARES = 1e300
 # Up to here, sorting the queries and starting threads cost more than they save.
 _FEW_QUERIES = 1000
+_LEAF_SIZE = 16
 
 
 class Neighbours(NamedTuple):
     """For each query, the `distances` and `indices` (queries × k) of its neighbours, nearest first."""
 
-    distances: NDArray[np.float64]
+    distances: Floats
     indices: NDArray[np.intp]
 
 
@@ -30,7 +33,7 @@ class NeighbourIndex:
     def __init__(self, points: ArrayLike) -> None:
         # The tree reads the points in place, so a caller's later edits would corrupt it.
         self.points = _as_points("points", points).copy()
-        self._tree = _build_tree(self.points, leafsize=16)
+        self._tree = _build_tree(self.points, _LEAF_SIZE)
 
     def query(self, queries: ArrayLike, k: int = 1) -> Neighbours:
         """The `k` nearest points to each of `queries` (queries × dimensions)."""
@@ -55,7 +58,7 @@ class NeighbourIndex:
             found.distances[row] = distances[found.indices[row]]
         return found
 
-    def _checked(self, queries: ArrayLike, k: int) -> NDArray[np.float64]:
+    def _checked(self, queries: ArrayLike, k: int) -> Floats:
         check_count("the number of neighbours", k, most=len(self.points))
         rows = _as_points("queries", queries, lone=True)
         if rows.shape[1] != self.points.shape[1]:
@@ -64,12 +67,12 @@ class NeighbourIndex:
         return rows
 
 
-def _build_tree(points: NDArray[np.float64], leafsize: int) -> cKDTree:
+def _build_tree(points: Floats, leafsize: int) -> cKDTree:
     # Sliding-midpoint splits build in half the time of median splits, and answer as fast.
     return cKDTree(points, leafsize, balanced_tree=False, compact_nodes=False)
 
 
-def _as_points(name: str, values: ArrayLike, *, lone: bool = False) -> NDArray[np.float64]:
+def _as_points(name: str, values: ArrayLike, *, lone: bool = False) -> Floats:
     """`values` as rows. A flat list could be points on a line, so it is one point only if `lone`."""
     try:
         points = np.array(values, np.float64, copy=None, ndmin=2 if lone else 0)
@@ -88,7 +91,7 @@ def median_split_tree(points: ArrayLike, levels: int = 64) -> dict[str, Any]:
     A node holds its `point`, its `axis`, the `size` of its subtree, and `left` and `right`: nodes or None.
     """
 
-    def grow(members: NDArray[np.float64], depth: int) -> dict[str, Any]:
+    def grow(members: Floats, depth: int) -> dict[str, Any]:
         axis, middle = depth % members.shape[1], len(members) // 2
         values = members[:, axis]
         # Sorting by the side of the median alone takes linear time, and leaves ties in their order.
@@ -110,18 +113,32 @@ def median_split_tree(points: ArrayLike, levels: int = 64) -> dict[str, Any]:
     return grow(_as_points("points", points), 0)
 
 
-def search_costs(sizes: ArrayLike, dimensions: int, k: int = 1, seed: Seed = None) -> NDArray[np.float64]:
-    """The distances, to points and cells, that a query measures in a tree of `sizes` uniform points."""
-    # SciPy's tree does not count its work. Unlike a time, a count is the same on every machine.
-    from sklearn.neighbors import KDTree as CountingTree
-
+def search_costs(sizes: ArrayLike, dimensions: int, k: int = 1, seed: Seed = None) -> Floats:
+    """The distances, to points and cuts, that a query measures in a tree of `sizes` uniform points."""
     rng = as_generator(seed)
     queries = rng.random((30, check_count("dimensions", dimensions, most=1000)))
     costs = []
     for size in np.asarray(sizes).tolist():
-        tree = CountingTree(rng.random((check_count("size", size), dimensions)), leaf_size=4)
-        tree.query(queries, min(k, size))
-        _, _, branchings = tree.get_tree_stats()
-        # At each branching it measures the distance to both children's cells.
-        costs.append((tree.get_n_calls() + 2 * branchings) / len(queries))
+        check_memory("the points", 8 * check_count("size", size) * dimensions)
+        tree = _build_tree(rng.random((size, dimensions)), _LEAF_SIZE)
+        reach = tree.query(queries, [min(check_count("k", k), size)])[0][:, 0]
+        costs.append(_distances_measured(tree.tree, queries, np.zeros_like(queries), reach) / len(queries))
     return np.array(costs)
+
+
+def _distances_measured(cell: Any, queries: Floats, gaps: Floats, reach: Floats) -> int:
+    """A search must open every cell within `reach`, the distance of its answer.
+
+    `gaps` part each query from `cell`, axis by axis.
+    SciPy's tree does not count its work. Unlike a time, a count is the same on every machine.
+    """
+    near = np.vecdot(gaps, gaps) <= reach**2
+    queries, gaps, reach = queries[near], gaps[near], reach[near]
+    if cell.lesser is None or not len(queries):
+        return int(len(queries) * cell.children)
+    count = len(queries)
+    for side, sign in ((cell.lesser, 1), (cell.greater, -1)):
+        beyond, axis = gaps.copy(), cell.split_dim
+        beyond[:, axis] = np.maximum(gaps[:, axis], sign * (queries[:, axis] - cell.split))
+        count += _distances_measured(side, queries, beyond, reach)
+    return count
