@@ -4,7 +4,9 @@ import importlib
 import os
 import pkgutil
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
+from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -16,7 +18,7 @@ from evo.errors import InputError, unknown_name
 from evo.files import write_atomically
 from evo.ipd import strategies
 from evo.ipd.automata import Table
-from evo.ipd.roster import Strategy
+from evo.ipd.roster import UNNAMED, Strategy
 from evo.ipd.saving import load_strategy, to_json
 from evo.ipd.strategies import classics, representatives
 from evo.usercode import load_object
@@ -38,10 +40,10 @@ def strategy(name: StrategyLike) -> Strategy:
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"{name!r} is no strategy; a function becomes one with @evo.ipd.coded")
     text = os.fspath(name)
-    if text.lower().endswith(".json") or isinstance(name, os.PathLike):
-        return load_strategy(Path(text))
     if ".py:" in text or text.endswith(".py"):
         return _from_file(text)
+    if text.lower().endswith(".json") or isinstance(name, os.PathLike):
+        return load_strategy(Path(text))
     if text.startswith("axelrod:"):
         bridge = importlib.import_module("evo.ipd.axelrod_bridge")
         return strategy(bridge.from_axelrod(text.removeprefix("axelrod:")))
@@ -52,8 +54,10 @@ def strategy(name: StrategyLike) -> Strategy:
 
 def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strategy]:
     """`strategy` of each name. An environment's name, such as second_tournament, stands for its members."""
+    given: list[Any] = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    is_one_table = len(given) > 1 and all(isinstance(bit, Number | np.bool_) for bit in given)
     found: list[Strategy] = []
-    for name in names if isinstance(names, Iterable) and not isinstance(names, str) else [names]:
+    for name in [given] if is_one_table else given:
         if isinstance(name, str) and name in _environments():
             found += _environments()[name]
         elif isinstance(name, str) and name.isidentifier() and name not in _built_in():
@@ -65,7 +69,11 @@ def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strate
 
 def save_strategy(player: StrategyLike, path: str | os.PathLike[str]) -> None:
     """Save a table, memory-one strategy or machine, to be named wherever a strategy can be."""
-    write_atomically(Path(path), to_json(strategy(player)))
+    text = to_json(strategy(player))
+    try:
+        write_atomically(Path(path).resolve(), text)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 @cache
@@ -81,7 +89,7 @@ def _from_file(reference: str) -> Strategy:
     found = load_object(reference)
     if not isinstance(found, Strategy):
         raise InputError(f"{reference} is no strategy; a function becomes one with @evo.ipd.coded")
-    return found
+    return replace(found, name=reference.rpartition(":")[2]) if found.name == UNNAMED else found
 
 
 @cache

@@ -71,11 +71,13 @@ class Rules:
     end_chance: float | None = None
 
     def __post_init__(self) -> None:
-        check_count("rounds", self.rounds, most=MOST_ROUNDS)
-        check_chance("noise", self.noise)
+        # Kept as Python's numbers, since arithmetic on NumPy's narrow ones overflows.
+        object.__setattr__(self, "rounds", check_count("rounds", self.rounds, most=MOST_ROUNDS))
+        object.__setattr__(self, "noise", check_chance("noise", self.noise))
         object.__setattr__(self, "payoffs", as_payoffs(self.payoffs))
         if self.end_chance is not None:
-            check_number("end_chance", self.end_chance, LEAST_END_CHANCE, 1)
+            end_chance = check_number("end_chance", self.end_chance, LEAST_END_CHANCE, 1)
+            object.__setattr__(self, "end_chance", end_chance)
             if self.rounds != ROUNDS:
                 raise InputError("give rounds or end_chance, not both: each sets the length of a game")
 

@@ -65,7 +65,8 @@ def from_json(text: str, name: str = UNNAMED) -> Automaton:
 
 def _labels(fields: dict[str, Any]) -> dict[str, Any]:
     """Those of the name, author and idea that say something."""
-    labels = {label: fields[label] for label in _LABELS if fields.get(label) not in (None, "", UNNAMED)}
+    given = {label: fields[label] for label in _LABELS if fields.get(label) is not None}
+    labels = {label: text for label, text in given.items() if str(text).strip() not in ("", UNNAMED)}
     for label, text in labels.items():
         if not isinstance(text, str) or _NOT_IN_A_LINE.search(text):
             raise InputError(f"a strategy's {label} must be one line of text, not {text!r}")

@@ -121,6 +121,9 @@ class TournamentReport(Standings):
         if len(self.games) == 1:
             return [f"{margin}, in one repetition: it takes more to give an interval."]
         verdict = "the winner is settled" if self.settled else "it takes more runs to settle the winner"
+        if low > 0 and not self.settled:
+            doubtful = self.order[1 + np.argmin(self.leads.low > 0)]
+            verdict += f", since its lead over {self.names[doubtful]} is less sure"
         return [
             f"{margin} (95% interval {low:.2f} to {high:.2f}, {len(self.games):,} repetitions): {verdict}."
         ]

@@ -108,7 +108,7 @@ def _rules(
             raise InputError("give rounds or end_chance, not both: each sets the length of a game")
         return [Rules(noise=noise, payoffs=payoffs, end_chance=end_chance)] * len(LENGTHS_1980)
     given = LENGTHS_1980 if rounds is None else rounds
-    lengths = list(given) if isinstance(given, Iterable) else [given]
+    lengths = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not lengths:
         raise InputError("rounds must give at least one length of game")
     return [Rules(length, noise, payoffs) for length in lengths]

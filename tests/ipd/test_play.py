@@ -198,3 +198,17 @@ def test_games_that_end_by_chance_have_geometric_lengths():
 def test_bad_input_is_refused_by_name(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_narrow_numpy_numbers_mean_what_python_numbers_do():
+    tables = np.random.default_rng(0).integers(2, size=(7, 70))
+    assert ipd.round_robin(tables, np.uint8(200)).tolist() == ipd.round_robin(tables, 200).tolist()
+    pair = "tit_for_tat", "random"
+    assert ipd.expected_scores(*pair, end_chance=np.float16(0.25)) == ipd.expected_scores(
+        *pair, end_chance=0.25
+    )
+
+
+@pytest.mark.parametrize("spell", [list, np.array, lambda bits: np.array(bits, bool)])
+def test_one_row_of_bits_is_one_opponent(spell):
+    assert ipd.against([[1] * 6], spell([0, 1, 0, 1, 0, 0]), rounds=3).tolist() == [[7]]

@@ -103,3 +103,14 @@ def test_what_could_not_be_read_back_is_not_saved(tmp_path):
 def test_code_cannot_be_saved(tmp_path):
     with pytest.raises(InputError, match="pinkley"):
         ipd.save_strategy(ipd.strategy("pinkley"), tmp_path / "pinkley.json")
+
+
+def test_a_nameless_strategy_takes_the_name_that_it_is_found_under(tmp_path):
+    (tmp_path / "mine.py").write_text("from evo import ipd\nhawk = ipd.Table('DDDDDD')")
+    (tmp_path / "dove.json").write_text(json.dumps(TIT_FOR_TAT | {"name": " "}))
+    assert ipd.Tournament([tmp_path / "mine.py:hawk", tmp_path / "dove.json"]).names == ["hawk", "dove"]
+
+
+def test_a_file_that_cannot_be_written_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"cannot write .*absent"):
+        ipd.save_strategy("tit_for_tat", tmp_path / "absent" / "mine.json")

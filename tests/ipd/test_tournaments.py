@@ -7,6 +7,7 @@ import pytest
 
 from evo import ipd
 from evo.errors import InputError
+from evo.ipd.tournament_report import TournamentReport
 from evo.threads import limit_threads
 
 TRIO = ["tit_for_tat", "always_defect", "always_cooperate"]
@@ -107,3 +108,14 @@ def test_a_guest_without_the_axelrod_library_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "axelrod", None)
     with pytest.raises(InputError, match="pip install axelrod"):
         ipd.Tournament(["axelrod:Gradual"])
+
+
+def test_a_length_given_as_text_is_quoted_whole():
+    with pytest.raises(InputError, match="not '151'"):
+        ipd.Tournament(TRIO, rounds="151")
+
+
+def test_an_unsettled_report_names_the_rival_in_doubt():
+    points = np.array([[10.0, 9, 12], [10, 9, 2]])
+    report = TournamentReport(["a", "b", "c"], points[:, :, None].repeat(3, 2), [""] * 3, np.zeros(3, int))
+    assert report.findings(added=[])[1].endswith("since its lead over c is less sure.")
