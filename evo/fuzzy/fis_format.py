@@ -32,6 +32,8 @@ _OWN_SETTINGS = ("points", "integration", "silent_rules")
 
 _OWN_SETTING = re.compile(rf"%\s*evo\s+({'|'.join(_OWN_SETTINGS)})\s*=\s*(\S+)", re.IGNORECASE)
 _REMARK = re.compile(r"(?<!\w)[%#]")
+# A name ends at the quote before a function, a remark or the end. In 'players' % share' that is the last.
+_TO_END_OF_NAME = re.compile(r"""\w+\s*=\s*(['"]).*?\1\s*(?=:\s*['"]|$|[%#](?![^'"]*\1\s*(?::|$)))""")
 _HEADING = re.compile(r"\[\s*(system|rules|input|output)\s*([0-9]{0,6})\s*\]", re.IGNORECASE)
 _TERM = re.compile(r"""(['"])(.*)\1\s*:\s*['"]([^'"]*)['"][\s,]*(\[[^\[\]]*\])""")
 _RULE = re.compile(r"([^,()]*),([^,()]*)\(([^()]*)\)\s*:\s*(\S+)")
@@ -84,6 +86,9 @@ def format_fis(system: System) -> str:
             lines += [f"Range=[{_digits(variable.low, variable.high)}]", f"NumMFs={len(variable.terms)}"]
             for k, term in enumerate(variable.terms, 1):
                 lines.append(f"MF{k}='{term.name}':'{term.shape}',[{_digits(*term.parameters)}]")
+    for line in lines[lines.index("[System]") :]:
+        if _without_remark(line) != line:
+            raise InputError(f"part of the name in {_excerpt(line)} would be read as a comment; rename it")
     lines += ["", "[Rules]"]
     for number, rule in enumerate(system.rules, 1):
         given = _indices(number, rule.conditions, system.inputs)
@@ -257,7 +262,8 @@ class _Reader:
 
 def _without_remark(line: str) -> str:
     """`line` up to a comment at its end. Between quotes, % and # belong to a name."""
-    remark = _REMARK.search(line, max(line.rfind("'"), line.rfind('"'), 0))
+    named = _TO_END_OF_NAME.match(line)
+    remark = _REMARK.search(line, named.end() if named else 0)
     return line[: remark.start()].rstrip() if remark else line
 
 

@@ -17,7 +17,7 @@ from evo.fuzzy.rows import check_examples, column_names
 from evo.fuzzy.rules import Clause, Rule
 from evo.fuzzy.shapes import Floats, Indices
 from evo.fuzzy.system import System, check_setting, mamdani, sugeno
-from evo.fuzzy.variables import Variable, gaussian, triangle
+from evo.fuzzy.variables import Variable, gaussian, triangle, tuple_of
 from evo.randomness import Seed, as_generator
 
 MOST_RULES = 1000
@@ -53,7 +53,7 @@ def learn_system(
     There is a rule for each combination of terms or, if `rules` is given or the inputs are many, a rule for
     each cluster that fuzzy c-means finds. The columns of a dict or data frame name the inputs.
     """
-    inputs = column_names(rows) if inputs is None else list(inputs)
+    inputs = column_names(rows) if inputs is None else tuple_of(str, "the inputs", inputs)
     table, wanted = check_examples(rows, targets, inputs)
     check_setting("kind", kind, kind)
     width = check_count("the number of inputs", table.shape[1], 1, MOST_INPUTS)

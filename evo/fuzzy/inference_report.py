@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from evo.fuzzy import plots
 from evo.fuzzy.datasets import Cases
 from evo.fuzzy.fis_format import format_fis, parse_fis
 from evo.fuzzy.shapes import Floats
-from evo.fuzzy.system import Explanation, Inference, System
+from evo.fuzzy.system import Explanation, Inference, NoRule, System
 from evo.fuzzy.variables import Variable
 from evo.plotting import shorten
 from evo.records import Chart, Outcome, Report, Table
@@ -60,7 +61,7 @@ def record_inference(system: System, cases: Cases, found: Inference, row: Floats
     return Outcome({**numbers, **texts}, arrays)
 
 
-def report_inference(outcome: Outcome, no_rule: str) -> Report:
+def report_inference(outcome: Outcome, no_rule: NoRule) -> Report:
     """The outputs, the terms, the rule viewer and the control surfaces."""
     system, numbers = parse_fis(outcome.numbers["fis"]), outcome.numbers
     steps = system.explain(outcome.arrays["explained"])
@@ -71,7 +72,7 @@ def report_inference(outcome: Outcome, no_rule: str) -> Report:
     charts = [*terms_chart(f"The system uses {size}", sets)]
     charts += [_viewer_chart(system, steps, output) for output in shown if system.rules]
     charts += [chart for output in shown for chart in _surface_chart(system, steps.row, output)]
-    given, wanted = _values(system.inputs, steps.row), _values(system.outputs, steps.outputs)
+    answer = system.infer(steps.row, no_rule=no_rule)
     strengths: dict[str, Any] = {
         "rule": np.arange(len(system.rules)) + 1,
         "sentence": system.sentences(),
@@ -80,7 +81,7 @@ def report_inference(outcome: Outcome, no_rule: str) -> Report:
     return Report(
         title=f"Fuzzy inference: {system.name}",
         findings=[
-            f"At {given}, the system gives {wanted}.",
+            _row_finding(system, steps.row, answer),
             _count_finding(counts, no_rule),
         ],
         summary={
@@ -89,7 +90,7 @@ def report_inference(outcome: Outcome, no_rule: str) -> Report:
             "rules": len(system.rules),
             **counts,
             "explained_inputs": _by_name(system.inputs, steps.row),
-            "explained_outputs": _by_name(system.outputs, steps.outputs),
+            "explained_outputs": _by_name(system.outputs, answer.outputs[0]),
         },
         charts=charts,
         tables=[
@@ -202,6 +203,16 @@ def _values(variables: Sequence[Variable], values: Floats) -> str:
 
 def _by_name(variables: Sequence[Variable], values: Floats) -> dict[str, float | None]:
     return {v.name: None if math.isnan(x) else x for v, x in zip(variables, values.tolist(), strict=True)}
+
+
+def _row_finding(system: System, row: Floats, answer: Inference) -> str:
+    outputs = answer.outputs[0]
+    finding = f"At {_values(system.inputs, row)}, the system gives {_values(system.outputs, outputs)}."
+    if (answer.unfired & ~np.isnan(outputs)).any():
+        finding += " Where no rule fires, the middle of the range stands in."
+    if outside := [v.name for v in compress(system.inputs, answer.out_of_range[0])]:
+        finding += f" Out of range, and evaluated as given: {', '.join(outside)}."
+    return finding
 
 
 def _count_finding(counts: dict[str, int], no_rule: str) -> str:

@@ -275,7 +275,8 @@ def _build(
     given, wanted = _distinct_variables("inputs", inputs), _distinct_variables("outputs", outputs)
     if isinstance(rules, str):
         rules = [line for line in rules.splitlines() if line.strip()]
-    parsed = [read_sentence(rule, given, wanted) if isinstance(rule, str) else rule for rule in rules]
+    listed = rules if isinstance(rules, Iterable) else [rules]
+    parsed = [read_sentence(rule, given, wanted) if isinstance(rule, str) else rule for rule in listed]
     return System(kind, given, wanted, parsed, **settings)
 
 

@@ -27,8 +27,7 @@ class Term:
 
     def __post_init__(self) -> None:
         check_name("a term", self.name)
-        given = tuple_of(numbers.Real, f"the parameters of {self.name!r}", self.parameters)  # type: ignore[type-abstract]
-        parameters = tuple(map(float, given))
+        parameters = _numbers(f"the parameters of {self.name!r}", self.parameters)
         check_shape(self.shape, parameters)
         object.__setattr__(self, "parameters", parameters)
 
@@ -89,9 +88,9 @@ def constant(name: str, value: float) -> Term:
     return Term(name, "constant", (value,))
 
 
-def linear(name: str, slopes: Iterable[float], intercept: float = 0.0) -> Term:
+def linear(name: str, slopes: Iterable[float] | float, intercept: float = 0.0) -> Term:
     """A Sugeno function with a slope for each input."""
-    return Term(name, "linear", (*slopes, intercept))
+    return Term(name, "linear", (*_numbers(f"the slopes of {name!r}", slopes), intercept))
 
 
 def check_name(owner: str, name: object) -> None:
@@ -102,8 +101,14 @@ def check_name(owner: str, name: object) -> None:
 
 def tuple_of(kind: type[Part], what: str, parts: object) -> tuple[Part, ...]:
     """`parts` as a tuple, if each is a `kind`. One alone stands for a tuple of one."""
+    if isinstance(parts, set | frozenset):
+        raise InputError(f"the order of {what} matters, so give a list, not a set")
     found = tuple(parts) if isinstance(parts, Iterable) and not isinstance(parts, kind | str) else (parts,)
     for part in found:
         if not isinstance(part, kind):
             raise InputError(f"each of {what} must be a {kind.__name__}, not {part!r}")
     return found
+
+
+def _numbers(what: str, values: object) -> tuple[float, ...]:
+    return tuple(map(float, tuple_of(numbers.Real, what, values)))  # type: ignore[type-abstract]

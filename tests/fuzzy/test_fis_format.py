@@ -176,3 +176,22 @@ def test_in_matlabs_files_a_silent_sugeno_rule_says_zero():
 def test_what_the_format_cannot_hold_is_refused(conditions):
     with pytest.raises(InputError, match=r"rule 1 .* \.fis file"):
         fuzzy.format_fis(replace(fuzzy.tipper(), rules=[Rule(conditions, [Clause(0, 0)])]))
+
+
+@pytest.mark.parametrize(
+    "remark", ["% Jo's choice", "% was 'old'", '# "new", isn\'t it', "%'a':'trimf',[1 2 3]"]
+)
+def test_a_remark_may_hold_quotes(remark):
+    assert fuzzy.parse_fis(FAN.replace("\n", f" {remark}\n")) == fuzzy.parse_fis(FAN)
+
+
+@pytest.mark.parametrize("name", ["players' % share", "load [%]", "# of guests", "%", "'a' # b"])
+def test_a_name_may_hold_what_begins_a_remark(name):
+    variable = Variable(name, 0, 1, [fuzzy.triangle(name, 0, 0, 1)])
+    system = fuzzy.mamdani(variable, variable, [], name=name)
+    assert fuzzy.parse_fis(fuzzy.format_fis(system)) == system
+
+
+def test_a_name_that_would_be_cut_short_is_not_written():
+    with pytest.raises(InputError, match="would be read as a comment"):
+        fuzzy.format_fis(replace(fuzzy.tipper(), name="a' % was 'b"))

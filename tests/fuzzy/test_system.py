@@ -224,3 +224,17 @@ def test_systems_are_values():
     copy = pickle.loads(pickle.dumps(system))
     assert {copy} == {system}
     assert copy.evaluate([1, 2]) == before
+
+
+def test_a_set_is_refused_where_order_matters():
+    tipper = fuzzy.tipper()
+    with pytest.raises(InputError, match=r"order of the inputs matters"):
+        fuzzy.mamdani(set(tipper.inputs), tipper.outputs, tipper.sentences())
+    with pytest.raises(InputError, match=r"order of the slopes of 'f' matters"):
+        fuzzy.linear("f", {2, 1})
+
+
+def test_one_slope_rule_or_input_name_needs_no_list():
+    line = Variable("y", 0, 9, fuzzy.linear("f", 2, 1))
+    assert fuzzy.sugeno(Variable("x", 0, 9), line, Rule([], Clause(0, 0))).evaluate(3).tolist() == [7]
+    assert fuzzy.learn_system(range(9), range(9), inputs="heat").inputs[0].name == "heat"

@@ -35,3 +35,11 @@ def test_a_missing_column_is_named(tmp_path):
     (tmp_path / "meals.csv").write_text("servise,food\n1,2\n")
     with pytest.raises(evo.InputError, match="'service'; did you mean servise"):
         evo.run("fis", data=tmp_path / "meals.csv", out=tmp_path / "run")
+
+
+def test_the_explained_row_follows_no_rule_and_is_called_out_of_range(tmp_path):
+    study = evo.run("fis", at=(-100, 5), no_rule="midpoint", out=tmp_path / "run")
+    assert study.summary["explained_outputs"] == {"tip": 15}
+    page = (tmp_path / "run" / "report.html").read_text()
+    assert "tip = 15. Where no rule fires" in page
+    assert "evaluated as given: service." in page
