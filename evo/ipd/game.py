@@ -102,6 +102,9 @@ class Rules:
 
 def as_payoffs(payoffs: Sequence[float]) -> Payoffs:
     """`payoffs`, if they are four finite numbers."""
+    # A labelled series would otherwise be read by position, whatever its labels say.
+    if hasattr(payoffs, "keys") and any(isinstance(key, str) for key in dict(payoffs)):
+        raise InputError("give named payoffs as evo.ipd.Payoffs(R=, S=, T=, P=), or Payoffs(**payoffs)")
     if as_array("payoffs", payoffs).shape != (4,):
         raise InputError(f"payoffs must be four numbers, in the order R, S, T, P, not {payoffs!r}")
     # The bound keeps a sum of squared scores finite.

@@ -1,6 +1,7 @@
 """The kernels against a game written in plain Python from the definitions."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -212,3 +213,11 @@ def test_narrow_numpy_numbers_mean_what_python_numbers_do():
 @pytest.mark.parametrize("spell", [list, np.array, lambda bits: np.array(bits, bool)])
 def test_one_row_of_bits_is_one_opponent(spell):
     assert ipd.against([[1] * 6], spell([0, 1, 0, 1, 0, 0]), rounds=3).tolist() == [[7]]
+
+
+@pytest.mark.parametrize("spell", [dict, pd.Series])
+def test_named_payoffs_are_never_read_by_position(spell):
+    named = spell({"R": 3, "P": 1, "S": 0, "T": 5})
+    with pytest.raises(InputError, match="give named payoffs as"):
+        ipd.play("grudger", "always_defect", 3, payoffs=named)
+    assert ipd.play("grudger", "always_defect", 3, payoffs=ipd.Payoffs(**named)).scores == (2, 7)
