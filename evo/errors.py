@@ -52,7 +52,7 @@ def check_number(
 ) -> float:
     """`value` as a float, if it is a finite number from `least` to `most`, and above zero if `positive`."""
     if type(value) is float or (isinstance(value, numbers.Real) and not isinstance(value, bool)):
-        number = float(value)
+        number = math.inf if isinstance(value, int) and value.bit_length() > 1023 else float(value)
         if math.isfinite(number) and least <= number <= most and (number > 0 or not positive):
             return number
     if most < math.inf:

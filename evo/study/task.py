@@ -76,6 +76,8 @@ class Task:
                 refuse_unknown([self.measure], result.numbers, "measure")
         except InputError as error:
             result = Failure(str(error), is_mistake=True)
+        except MemoryError as error:
+            result = Failure(f"this does not fit in the memory that is free. {error}", is_mistake=True)
         except (Exception, SystemExit) as error:
             if isinstance(error, OSError) and error.errno in _DISK_IS_FULL:
                 raise

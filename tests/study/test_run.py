@@ -163,3 +163,10 @@ def test_files_may_follow_flags_but_the_scenario_comes_first(command):
     assert command("resume study --runs 3 --no-report draws.py")[0] == 0
     assert len(evo.load("study").outcomes) == 3
     assert not Path("study/report.html").exists()
+
+
+def test_running_out_of_memory_gets_one_line(command):
+    Path("greedy.py").write_text("import numpy\nreport = replicate = lambda *_: numpy.empty(2**58)")
+    status, _, errors = command("run greedy.py")
+    assert (status, errors.count("\n")) == (2, 1)
+    assert "does not fit in the memory" in errors
