@@ -73,8 +73,8 @@ def _generated(kind, size):
 
 def _best_known(instance):
     """The shortest tour from a long search by each side."""
-    ours = tsp.solve(instance, time_limit=LKH_SECONDS, seed=len(SEEDS)).length
-    return min(ours, _lkh(instance, 0, len(SEEDS), "POPMUSIC"))
+    ours = tsp.solve(instance, time_limit=LKH_SECONDS / 2, seed=len(SEEDS)).length
+    return min(ours, _lkh(instance, 0, len(SEEDS), "POPMUSIC", LKH_SECONDS / 2))
 
 
 def _shuffled(instance, seed):
@@ -90,12 +90,12 @@ def _ours(instance, goal, seed):
     return tsp.solve(instance, time_limit=OUR_SECONDS, target=goal, seed=seed).length
 
 
-def _lkh(instance, goal, seed, candidates):
+def _lkh(instance, goal, seed, candidates, seconds):
     from elkai import _elkai
 
     settings = (
         f"PROBLEM_FILE = :stdin:\nOPTIMUM = {goal}\nSTOP_AT_OPTIMUM = YES\nRUNS = 1000\nPOPULATION_SIZE = 1\n"
-        f"TIME_LIMIT = {LKH_SECONDS}\nTOTAL_TIME_LIMIT = {LKH_SECONDS}\nSEED = {seed + 1}\n"
+        f"TIME_LIMIT = {seconds}\nTOTAL_TIME_LIMIT = {seconds}\nSEED = {seed + 1}\n"
         f"CANDIDATE_SET_TYPE = {candidates}\n"
     )
     cities = "".join(f"{n} {x} {y}\n" for n, (x, y, _) in enumerate(instance.metric.points, start=1))
@@ -118,14 +118,21 @@ def _to_goal(solve, instance, goal, most_seconds):
     return median(walls), median(cpus), f"{reached} of {len(SEEDS)}"
 
 
+def _better_lkh(instance, goal):
+    """`_to_goal` for the quicker candidates, and their name. The second has the first's time to beat."""
+    outcomes, seconds = [], LKH_SECONDS
+    for candidates in ("POPMUSIC", "ALPHA"):
+        solve = partial(_lkh, candidates=candidates, seconds=seconds)
+        outcomes.append((*_to_goal(solve, instance, goal, seconds), candidates))
+        seconds = outcomes[-1][0]
+    return min(outcomes, key=lambda outcome: outcome[0])
+
+
 def _race(title, goals):
     times = []
     for name, (instance, goal) in goals.items():
         wall, cpu, reached = _to_goal(_ours, instance, goal, math.inf)
-        lkh_wall, lkh_cpu, lkh_reached, candidates = min(
-            (*_to_goal(partial(_lkh, candidates=candidates), instance, goal, LKH_SECONDS), candidates)
-            for candidates in ("ALPHA", "POPMUSIC")
-        )
+        lkh_wall, lkh_cpu, lkh_reached, candidates = _better_lkh(instance, goal)
         times.append((wall, cpu, lkh_wall, lkh_cpu))
         note = f"reached in {reached} and {lkh_reached} runs; CPU {cpu:.2f} and {lkh_cpu:.2f} s"
         yield Row(f"{name}, to the best known tour", wall, f"LKH, {candidates}", lkh_wall, note=note)
