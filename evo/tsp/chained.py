@@ -40,10 +40,11 @@ def chain_kicks(graph: Graph, progress: Progress, kicks: int, rng: Generator) ->
     try:
         for _ in range(0, kicks, _KICKS_BETWEEN_CHECKS):
             length -= _kick_and_descend(graph, ring, queue, chain, _KICKS_BETWEEN_CHECKS, stream)
-            progress.offer(ring.order, length)
+            if length <= progress.target:
+                progress.offer(ring.order)
             progress.check()
     finally:
-        progress.offer(ring.order, length)
+        progress.offer(ring.order)
     progress.end_generation()
 
 

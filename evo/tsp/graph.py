@@ -59,9 +59,9 @@ def with_neighbours(
     )
 
 
-def tour_length(graph: Graph, tour: Indices | Cities) -> float:
+def tour_length(metric: Metric, tour: Indices | Cities) -> float:
     """The length of a closed `tour`."""
-    return float(distances(graph.metric, tour, np.roll(tour, 1)).sum())
+    return float(distances(metric, tour, np.roll(tour, 1)).sum())
 
 
 def split_graph(metric: Metric, fixed_arcs: Indices) -> Graph:

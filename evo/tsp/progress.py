@@ -3,8 +3,8 @@
 import math
 import time
 
-from evo.tsp.graph import Cities
-from evo.tsp.metric import Indices
+from evo.tsp.graph import Cities, tour_length
+from evo.tsp.metric import Indices, Metric
 
 _CLOSE_ENOUGH = 1e-12
 
@@ -16,20 +16,22 @@ class Stop(Exception):  # noqa: N818
 class Progress:
     """What a search has found. It always holds a valid `tour`."""
 
-    def __init__(self, tour: Indices | Cities, length: float, deadline: float, target: float) -> None:
-        self.tour, self.length = tour, length
+    def __init__(self, metric: Metric, tour: Indices | Cities, deadline: float, target: float) -> None:
+        self.metric, self.tour, self.length = metric, tour, tour_length(metric, tour)
         self.deadline = deadline
         """On the clock of `time.perf_counter`."""
         self.target = target + _CLOSE_ENOUGH * abs(target) if math.isfinite(target) else target
-        self.lengths = [length]
+        self.lengths = [self.length]
         """The best length at the end of each generation."""
 
     @property
     def time_left(self) -> float:
         return self.deadline - time.perf_counter()
 
-    def offer(self, tour: Indices | Cities, length: float) -> None:
+    def offer(self, tour: Indices | Cities) -> None:
         """Keep a copy of `tour` if it is the shortest yet."""
+        # Measured afresh: a running total drowns in rounding where forbidden legs cost, say, 1e30.
+        length = tour_length(self.metric, tour)
         if length < self.length:
             self.tour, self.length = tour.copy(), length
 

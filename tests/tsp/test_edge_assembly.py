@@ -31,7 +31,7 @@ def test_heirs_are_tours_of_the_length_that_was_priced_and_their_edges_are_count
     centres = 20 * rng.random((4, 2))
     graph = reduce(Instance.from_points(centres[rng.integers(4, size=size)] + rng.random((size, 2)))).graph
     tours = evo.Permutation(size).sample(12, rng)
-    first_lengths = np.array([tour_length(graph, tour) for tour in tours])
+    first_lengths = np.array([tour_length(graph.metric, tour) for tour in tours])
     population = new_population(graph, np.array([to_links(tour) for tour in tours]))
     breeder = Breeder(graph, 12, rng)
     for _ in range(15):
@@ -39,7 +39,7 @@ def test_heirs_are_tours_of_the_length_that_was_priced_and_their_edges_are_count
         breeder.advance(population, np.column_stack([ring, np.roll(ring, 1)]), 10, block2=block2)
         for links, length in zip(population.links, population.lengths, strict=True):
             assert sorted(to_tour(links)) == list(range(size))
-            assert tour_length(graph, to_tour(links)) == pytest.approx(length)
+            assert tour_length(graph.metric, to_tour(links)) == pytest.approx(length)
         counted = {
             (city, other): copies
             for slot in population.census.tolist()

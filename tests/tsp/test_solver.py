@@ -8,7 +8,7 @@ import pytest
 from evo import data_file, tsp
 from evo.errors import InputError
 from evo.threads import limit_threads
-from evo.tsp import Instance, solver
+from evo.tsp import Instance, rounds
 from evo.tsp.metric import TSPLIB_KINDS, tsplib_metric
 from evo.tsp.progress import Progress
 
@@ -94,7 +94,7 @@ def test_each_metric_matches_the_exact_solver(kind, rng):
 @pytest.mark.parametrize("kind", ["plane", "asymmetric"])
 def test_many_fixed_edges_hold_in_a_long_path(kind, by_chaining, rng, monkeypatch):
     if by_chaining:
-        monkeypatch.setattr(solver, "MOST_CITIES_FOR_EAX", 0)
+        monkeypatch.setattr(rounds, "MOST_CITIES_FOR_EAX", 0)
     hidden = rng.permutation(120)
     edges = np.column_stack([hidden[:-1], hidden[1:]])[rng.random(119) < 0.3]
     instance = random_instance(kind, 120, rng).with_route(start=hidden[0], end=hidden[-1], fixed_edges=edges)
@@ -115,6 +115,18 @@ def test_fixed_edges_may_leave_no_choice(kind, rng):
 @pytest.mark.parametrize("scale", [1e-9, 1, 1e12])
 def test_the_unit_of_length_does_not_matter(scale, rng):
     assert tsp.solve(scale * grid(12, rng), seed=1).length == pytest.approx(144 * scale, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("forbidden", [1e9, 1e18, 1e30])
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_the_cost_that_forbids_a_leg_does_not_matter(symmetric, forbidden, rng):
+    costs, allowed, hidden = rng.random((50, 50)), rng.random((50, 50)) < 0.06, rng.permutation(50)
+    allowed[hidden, np.roll(hidden, 1)] = True
+    if symmetric:
+        costs, allowed = costs + costs.T, allowed | allowed.T
+    optimum = tsp.solve_exactly(Instance.from_matrix(np.where(allowed, costs, 100))).length
+    tour = tsp.solve(Instance.from_matrix(np.where(allowed, costs, forbidden)), seed=1)
+    assert tour.length == pytest.approx(optimum)
 
 
 def test_coincident_stops_are_visited_together(rng):
@@ -154,7 +166,7 @@ def test_published_optima(name, shared):
 @pytest.mark.parametrize("by_chaining", [False, True])
 def test_the_tour_does_not_depend_on_the_number_of_threads(by_chaining, rng, monkeypatch):
     if by_chaining:
-        monkeypatch.setattr(solver, "MOST_CITIES_FOR_EAX", 0)
+        monkeypatch.setattr(rounds, "MOST_CITIES_FOR_EAX", 0)
     points, tours = rng.random((500, 2)), []
     for threads in (1, 3):
         with limit_threads(threads):
@@ -164,7 +176,7 @@ def test_the_tour_does_not_depend_on_the_number_of_threads(by_chaining, rng, mon
 
 
 def test_chained_search_solves_a_grid(rng, monkeypatch):
-    monkeypatch.setattr(solver, "MOST_CITIES_FOR_EAX", 0)
+    monkeypatch.setattr(rounds, "MOST_CITIES_FOR_EAX", 0)
     assert tsp.solve(grid(14, rng), seed=1).length == pytest.approx(196)
 
 

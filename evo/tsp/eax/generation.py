@@ -11,7 +11,7 @@ import numpy as np
 from evo.tsp.eax.ab_cycles import Cycles, Walk, find_cycles, new_cycles, new_walk
 from evo.tsp.eax.block2 import Blocks, find_contacts, grow_block, new_blocks
 from evo.tsp.eax.child import Child, Parent, conceive, new_child, restore
-from evo.tsp.eax.population import Population, entropy_loss, set_links
+from evo.tsp.eax.population import Population, entropy_loss, measure, set_links
 from evo.tsp.eax.subtours import Subtours, assemble, new_subtours
 from evo.tsp.graph import ROUNDING, Cities, Graph
 from evo.tsp.inner import claim, entry, inlined
@@ -171,4 +171,7 @@ def succeed(graph: Graph, population: Population, parents: Indices, heirs: Heirs
         population.lengths[parent] -= heirs.gains[pair]
         for index in range(heirs.edits[pair]):
             set_links(graph, population, parent, heirs.cities[pair, index], heirs.links[pair, index])
+        # Taking away most of a length leaves mostly rounding.
+        if heirs.gains[pair] > population.lengths[parent]:
+            measure(graph, population, parent)
     return count

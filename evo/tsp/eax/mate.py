@@ -28,7 +28,7 @@ def edge_assembly(
 ) -> None:
     """Shorten each route with a few edges of the other (EAX); `instance` may also be points or a file.
 
-    Each parent gives way to the best of its `children`, or stays if none is shorter. The best gains most
+    Each parent gives way to the best of its `children`, or stays if all are longer. The best gains most
     for the diversity that it costs among all the rows.
     """
     brood = check_count("children", children, most=2**31)
@@ -41,10 +41,8 @@ def edge_assembly(
         return
     graph = problem.undirected_graph
     rings = tours if symmetric else map(split_tour, tours)
-    population, rows = (
-        new_population(graph, np.array([to_links(ring) for ring in rings])),
-        np.arange(len(tours)),
-    )
+    population = new_population(graph, np.array([to_links(ring) for ring in rings]))
+    rows = np.arange(len(tours))
     parents = np.column_stack([rows, np.roll(rows, len(first))])
     Breeder(graph, len(rows), rng).advance(population, parents, brood, block2=False)
     heirs = [to_tour(links) if symmetric else unsplit_tour(to_tour(links)) for links in population.links]

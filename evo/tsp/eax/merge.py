@@ -33,9 +33,8 @@ def merge(graph: Graph, child: Child, members: Cities, budget: float) -> Exchang
     # With nothing to be saved at a member, no exchange inside the subtour passes for cheap.
     for city in members:
         child.longest[city] = -math.inf
-    best = _cheapest_with_neighbours(
-        graph, child, members, Exchange(budget, NO_CITY, NO_CITY, NO_CITY, NO_CITY)
-    )
+    best = Exchange(budget, NO_CITY, NO_CITY, NO_CITY, NO_CITY)
+    best = _cheapest_with_neighbours(graph, child, members, best)
     if best.a == NO_CITY and _is_isolated(graph, child, members):
         best = _cheapest_across_cuts(graph, child, members, best)
     for city in members:

@@ -43,11 +43,17 @@ def new_population(graph: Graph, tours: Cities) -> Population:
 @entry
 def admit(graph: Graph, population: Population, tour: int, links: Cities) -> None:
     """Put a newcomer with these `links` in the place of `tour`."""
-    both_ways = 0.0
     for city in range(len(links)):
         set_links(graph, population, tour, city, links[city])
-        for other in links[city]:
-            both_ways += distance(graph.metric, city, other)
+    measure(graph, population, tour)
+
+
+@inner
+def measure(graph: Graph, population: Population, tour: int) -> None:
+    """Set the length of `tour` from its links."""
+    both_ways = 0.0
+    for city, others in enumerate(population.links[tour]):
+        both_ways += distance(graph.metric, city, others[0]) + distance(graph.metric, city, others[1])
     population.lengths[tour] = both_ways / 2
 
 

@@ -95,5 +95,5 @@ def _run_stage(
 def _end_generation(population: Population, progress: Progress) -> None:
     best = population.lengths.argmin()
     if population.lengths[best] < progress.length:
-        progress.offer(to_tour(population.links[best]), float(population.lengths[best]))
+        progress.offer(to_tour(population.links[best]))
     progress.end_generation()

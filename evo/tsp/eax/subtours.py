@@ -56,9 +56,8 @@ def assemble(
     """
     gain = 0.0
     for cycle in e_set:
-        gain += _exchange_edges(
-            graph, child, subtours, cycles.cities[cycles.starts[cycle] : cycles.starts[cycle + 1]]
-        )
+        start, stop = cycles.starts[cycle], cycles.starts[cycle + 1]
+        gain += _exchange_edges(graph, child, subtours, cycles.cities[start:stop])
     segments = _list_segments(subtours, len(child.order))
     for count in range(_label_subtours(child, subtours, segments), 1, -1):
         smallest = _smallest(subtours.sizes, count)
