@@ -80,11 +80,14 @@ def _patience(size: int, time_limit: float | None, target: float | None) -> _Pat
 
 @cache
 def _load_kernels() -> None:
+    """Call each kernel once, so that none is loaded or compiled in the midst of a timed search."""
     rng = np.random.default_rng(0)
-    graph = with_neighbours(lay_out(reduce(as_instance(rng.random((100, 2))))).graph)
+    instance = as_instance(rng.random((100, 2)))
+    graph = with_neighbours(lay_out(reduce(instance)).graph)
     progress = _first_progress(graph, math.inf, -math.inf, rng)
     evolve_tours(graph, 2, random_tour, progress, rng)
     chain_kicks(graph, progress, 1, rng)
+    instance.length(progress.tour)
 
 
 def _solve(
