@@ -92,10 +92,8 @@ def neighbour_queries() -> Iterator[Row]:
             yield Row(
                 f"{work} {count:,} points", best_time(ours, 3), "SciPy KDTree", best_time(theirs, 3), goal=0.9
             )
-        ours, theirs = (
-            best_time(lambda searcher=searcher: [searcher.query(query) for query in queries[:5000]], 3)
-            for searcher in (index, tree)
-        )
+        singly = [lambda s=s: [s.query(query) for query in queries[:5000]] for s in (index, tree)]
+        ours, theirs = np.min([[best_time(work, 1, warm_up=False) for work in singly] for _ in range(7)], 0)
         yield Row(f"5,000 single queries among {count:,} points", ours, "SciPy KDTree", theirs, goal=0.9)
         yield Row(
             f"100 linear searches among {count:,} points",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import re
@@ -227,6 +228,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if words is None:
         # Replicates use BLAS on one thread, and starting its pool only slows the imports.
         os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+        # Imports make many objects and little garbage, and looking for it takes a tenth of a short run.
+        gc.set_threshold(50_000)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # A terminal may lack some of a finding's signs.
     try:

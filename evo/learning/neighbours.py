@@ -39,13 +39,14 @@ class NeighbourIndex:
         """The `k` nearest points to each of `queries` (queries × dimensions)."""
         queries = self._checked(queries, k)
         if len(queries) <= _FEW_QUERIES:
-            distances, indices = self._tree.query(queries, k)
+            # SciPy answers one flat query sooner than one row.
+            distances, indices = self._tree.query(queries[0] if len(queries) == 1 else queries, k)
         else:
             # Taken in the order of a tree of their own, queries find most of their nodes in the cache.
             order = _build_tree(queries, leafsize=64).indices
             distances, indices = self._tree.query(queries[order], k, workers=thread_count())
             distances[order], indices[order] = distances.copy(), indices.copy()
-        return Neighbours(distances.reshape(-1, k), indices.reshape(-1, k))
+        return Neighbours(np.asarray(distances).reshape(-1, k), np.asarray(indices, np.intp).reshape(-1, k))
 
     def linear_search(self, queries: ArrayLike, k: int = 1) -> Neighbours:
         """`query`, by measuring every distance."""
