@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from evo.study.flags import Flags
     from evo.study.stored import Study
 
+_NEGATIVE = r"-\.?\d"
+
 
 class _Parser(argparse.ArgumentParser):
     """A parser whose every complaint is one line, with the nearest flag for an unknown one."""
@@ -44,13 +46,13 @@ class _Parser(argparse.ArgumentParser):
 
 def _shielded(word: str) -> str:
     """argparse takes a value such as -70,40 for a flag, unless something comes before the sign."""
-    return f" {word}" if re.match(r"-\.?\d", word) else word
+    return f" {word}" if re.match(_NEGATIVE, word) else word
 
 
 def _unshielded(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_unshielded, value))
-    return value[1:] if isinstance(value, str) and value == _shielded(value[1:]) != value[1:] else value
+    return re.sub(f"^ (?={_NEGATIVE})", "", value) if isinstance(value, str) else value
 
 
 def _list(words: Sequence[str]) -> None:

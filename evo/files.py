@@ -32,6 +32,14 @@ def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
         partial.unlink(missing_ok=True)
 
 
+def save_text(path: str | os.PathLike[str], text: str) -> None:
+    """Write to a `path` that the user chose, through any link, and say in one line if that cannot be."""
+    try:
+        write_atomically(Path(path).resolve(), text)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
 def write_archive(path: Path, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
     """Store named `arrays` and a JSON `header` in one .npz file, which `numpy.load` also opens."""
     buffer = io.BytesIO()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evo.errors import InputError, check_count
-from evo.files import write_atomically
+from evo.files import save_text
 from evo.fuzzy.rules import Clause, Rule
 from evo.fuzzy.shapes import SHAPES, SUGENO_SHAPES
 from evo.fuzzy.system import MOST_POINTS, System, check_rule, check_setting, check_system, check_term
@@ -56,11 +56,7 @@ def parse_fis(text: str, source: str = "the .fis text") -> System:
 
 def write_fis(system: System, path: str | Path) -> None:
     """Save `system` as a .fis file, in UTF-8."""
-    text = format_fis(system)
-    try:
-        write_atomically(Path(path).resolve(), text)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    save_text(path, format_fis(system))
 
 
 def format_fis(system: System) -> str:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.errors import InputError, unknown_name
-from evo.files import write_atomically
+from evo.files import save_text
 from evo.ipd import strategies
 from evo.ipd.automata import Table
 from evo.ipd.roster import UNNAMED, Strategy
@@ -69,11 +69,7 @@ def strategy_list(names: str | Strategy | Iterable[StrategyLike]) -> list[Strate
 
 def save_strategy(player: StrategyLike, path: str | os.PathLike[str]) -> None:
     """Save a table, memory-one strategy or machine, to be named wherever a strategy can be."""
-    text = to_json(strategy(player))
-    try:
-        write_atomically(Path(path).resolve(), text)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    save_text(path, to_json(strategy(player)))
 
 
 @cache

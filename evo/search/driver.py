@@ -250,6 +250,7 @@ class Driver(ABC):
         is_watched = controls.callback is not None or callable(controls.progress)
         if controls.checkpoint is None and (not path or is_watched or self.storage.space is None):
             return None
+        initial = None if self._initial is None else zlib.crc32(self._initial.tobytes())
         identity = self._identity() | {
             "method": type(self).__name__,
             "space": repr(self.storage.space),
@@ -258,9 +259,7 @@ class Driver(ABC):
             "kind of fitness": [self.evaluator.noisy, self.evaluator.relative],
             "use of constraints": self.evaluator.constraints is not None,
             "seed": self._seeded_as,
-            "set of initial solutions": None
-            if self._initial is None
-            else zlib.crc32(self._initial.tobytes()),
+            "set of initial solutions": initial,
         }
         checkpoint = Checkpoint(Path(controls.checkpoint or path or ""), identity)
         if state := checkpoint.load():

@@ -3,10 +3,8 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from evo.tsp.graph import Cities, Graph, saving
-from evo.tsp.inner import entry, inlined, inner
+from evo.tsp.inner import entry, inlined, inner, signed, unsigned
 from evo.tsp.metric import MATRIX, NO_CITY, Floats, Metric, distance
 from evo.tsp.ring import Ring, beside, reverse, wrapped
 from evo.tsp.stream import Stream, below
@@ -117,7 +115,7 @@ def _accepts(excess: float, stream: Stream) -> bool:
 
 @inlined
 def _propose(graph: Graph, ring: Ring, stream: Stream, nearby: bool, heading: int, turn: int) -> Move:
-    a = _city(below(stream, len(ring.order)))
+    a = unsigned(below(stream, len(ring.order)))
     # Some moves join any two cities, or else a cluster that its neighbour lists shut in would never open.
     c = _partner(graph, a, stream, nearby and turn & 15 > 1)
     if not graph.metric.symmetric:
@@ -135,18 +133,12 @@ def _propose(graph: Graph, ring: Ring, stream: Stream, nearby: bool, heading: in
 
 
 @inlined
-def _city(index: int) -> int:
-    """Unsigned, like the cities of a ring."""
-    return int(np.uint32(index))
-
-
-@inlined
 def _partner(graph: Graph, city: int, stream: Stream, nearby: bool) -> int:
     """Any other city or, if `nearby`, one of its neighbours."""
     if nearby:
-        return int(graph.neighbours[city, _city(below(stream, graph.neighbours.shape[1]))])
+        return int(graph.neighbours[city, unsigned(below(stream, graph.neighbours.shape[1]))])
     size = graph.metric.size
-    return _city(wrapped(city + 1 + below(stream, size - 1), size))
+    return unsigned(wrapped(city + 1 + below(stream, size - 1), size))
 
 
 @inlined
@@ -169,14 +161,13 @@ def _transfer(graph: Graph, ring: Ring, a: int, b: int, c: int, e: int, along: i
 @inlined
 def _move(possible: bool, cost: float, a: int, b: int, c: int, e: int, along: int) -> Move:
     """A `Move` of one Numba type, whichever integers it is made of."""
-    a, b, c, e = int(np.int64(a)), int(np.int64(b)), int(np.int64(c)), int(np.int64(e))
-    return Move(cost if possible else math.inf, a, b, c, e, along)
+    return Move(cost if possible else math.inf, signed(a), signed(b), signed(c), signed(e), along)
 
 
 @inlined
 def _steps(ring: Ring, first: int, last: int, along: int) -> int:
     """How far `last` is from `first`, going `along` the ring."""
-    return wrapped(along * (np.int64(ring.place[last]) - ring.place[first]), len(ring.order))
+    return wrapped(along * (signed(ring.place[last]) - ring.place[first]), len(ring.order))
 
 
 @inner

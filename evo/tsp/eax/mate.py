@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from evo.errors import InputError, check_count
 from evo.genomes import Genomes, Permutation
 from evo.operators.base import crossover
+from evo.text import read_bytes
 from evo.tsp.eax.links import to_links, to_tour
 from evo.tsp.eax.population import new_population
 from evo.tsp.eax.run import Breeder
@@ -22,6 +23,12 @@ from evo.tsp.problem import reduce
 _problem_of = lru_cache(maxsize=1)(reduce)
 
 
+@lru_cache(maxsize=1)
+def _instance_in(path: str, content: bytes) -> Instance:
+    """The file's instance, parsed again only if its `content` has changed."""
+    return read_instance(path)
+
+
 @crossover(on=Permutation)
 def edge_assembly(
     first: Genomes, second: Genomes, rng: Generator, *, instance: Instance | ArrayLike, children: int = 30
@@ -32,8 +39,9 @@ def edge_assembly(
     for the diversity that it costs among all the rows.
     """
     brood = check_count("children", children, most=2**31)
-    is_file = isinstance(instance, str | os.PathLike)
-    problem = _problem_of(read_instance(str(instance)) if is_file else as_instance(instance))
+    if isinstance(instance, str | os.PathLike):
+        instance = _instance_in(str(instance), read_bytes(str(instance)))
+    problem = _problem_of(as_instance(instance))
     if first.shape != second.shape:
         raise InputError(f"the parents must have one shape, not {first.shape} and {second.shape}")
     tours, symmetric = problem.to_tours(np.concatenate([first, second])), problem.closed_metric.symmetric
